@@ -1,0 +1,16 @@
+.PHONY: demo setup test lint
+
+demo: setup
+	@.venv/bin/graphcot demo
+
+setup:
+	@scripts/setup.sh
+
+test: setup
+	.venv/bin/pytest
+
+lint: setup
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports

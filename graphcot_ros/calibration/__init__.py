@@ -1,0 +1,1 @@
+"""Where the camera is, relative to the arm."""

@@ -1,0 +1,3 @@
+from graphcot_ros.cli.main import main
+
+main()

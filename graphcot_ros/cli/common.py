@@ -1,0 +1,40 @@
+"""What several commands share."""
+
+import argparse
+import json
+import sys
+from typing import Any
+
+from graphcot_ros.core.errors import BadInputError
+from graphcot_ros.core.settings import build_settings
+from graphcot_ros.pipeline.arguments import LaunchArguments
+from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.reasoning.dialogue import text_fault
+from graphcot_ros.reasoning.phrases import Voice, language_of
+
+
+def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArguments:
+    given = {name: getattr(options, name) for name in ("backend", "policy", "params_file", "model")}
+    return build_settings(LaunchArguments, given | others, "option")
+
+
+def require_instruction(text: str) -> None:
+    if fault := text_fault(text, Voice(language_of(text))):
+        raise BadInputError(fault)
+
+
+class Console:
+    """With --json, standard output is left to the JSON."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+
+    def say(self, text: str) -> None:
+        print(text, file=sys.stderr if self._as_json else sys.stdout, flush=True)
+
+    def step(self, step: ReasoningStep) -> None:
+        self.say(f"  {step.kind:<10} {step.text}")
+
+    def result(self, values: dict[str, Any]) -> None:
+        if self._as_json:
+            print(json.dumps(values, ensure_ascii=False), flush=True)

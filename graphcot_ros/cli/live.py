@@ -1,0 +1,55 @@
+"""A session on real ROS 2 nodes, in a domain of its own."""
+
+import contextlib
+import tempfile
+from dataclasses import replace
+
+from graphcot_ros.core.errors import GraphCotError
+from graphcot_ros.core.parameters import GraphParameters
+from graphcot_ros.nodes.client import Client
+from graphcot_ros.pipeline.session import Listener, Outcome
+from graphcot_ros.scene.graph import SceneGraph
+from graphcot_ros.sim.domains import reserve_private_domain
+from graphcot_ros.sim.truth import Truth
+from graphcot_ros.standalone.environment import join_simulation
+from graphcot_ros.standalone.supervisor import Supervisor
+
+READY_TIMEOUT_S = 180.0
+
+
+class LiveSession:
+    def __init__(self, parameters: GraphParameters, listener: Listener) -> None:
+        self._truth: list[Truth] = []
+        self._unread = ""
+        with contextlib.ExitStack() as stack:
+            self.domain_id, claim = reserve_private_domain()
+            stack.enter_context(claim)
+            # Truth reaches the scorer through a file, so that no node can subscribe to it.
+            self._log = stack.enter_context(tempfile.NamedTemporaryFile("r", prefix="graphcot_"))
+            simulator = replace(parameters.simulator, truth_file=self._log.name)
+            parameters = replace(parameters, simulator=simulator)
+            self.supervisor = Supervisor(parameters, self.domain_id, quiet=True)
+            stack.callback(self.supervisor.close)
+            join_simulation(self.domain_id)
+            self.client = Client(self.domain_id, listener, self.supervisor.check)
+            stack.callback(self.client.close)
+            self._cleanup = stack.pop_all()
+
+    def wait_until_ready(self) -> SceneGraph:
+        return self.client.wait_until_ready(READY_TIMEOUT_S)
+
+    def execute(self, text: str) -> Outcome:
+        return self.client.execute(text)
+
+    def wait(self, seconds: float) -> None:
+        until = self.truth()[-1].time + seconds
+        if not self.client.spin_until(lambda: self.truth()[-1].time >= until, 10 + 5 * seconds):
+            raise GraphCotError("The simulator's clock stands still.")
+
+    def truth(self) -> list[Truth]:
+        *lines, self._unread = (self._unread + self._log.read()).split("\n")
+        self._truth += map(Truth.from_json, lines)
+        return self._truth
+
+    def close(self) -> None:
+        self._cleanup.close()

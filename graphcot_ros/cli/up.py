@@ -1,0 +1,46 @@
+"""`graphcot up`"""
+
+import argparse
+import contextlib
+import dataclasses
+import sys
+import time
+
+from graphcot_ros.core.errors import BadInputError
+from graphcot_ros.core.settings import explanation
+from graphcot_ros.perception.model_files import model_folder
+from graphcot_ros.pipeline.arguments import LaunchArguments, parse_arguments, resolve_parameters
+from graphcot_ros.pipeline.node_graph import joining_hint
+from graphcot_ros.sim.domains import claim_domain
+from graphcot_ros.standalone.environment import enter_ros
+from graphcot_ros.standalone.supervisor import Supervisor
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.show_args:
+        for field in dataclasses.fields(LaunchArguments):
+            print(f"{field.name}:={field.default}\n    {explanation(field)}")
+        return 0
+    arguments = parse_arguments(options.arguments)
+    parameters = resolve_parameters(arguments)
+    claim_domain(arguments.domain_id).close()
+    enter_ros()
+    model_folder(parameters.scene_graph.model)
+    print(joining_hint(arguments.domain_id), file=sys.stderr)
+    supervisor = Supervisor(parameters, arguments.domain_id, quiet=False)
+    with contextlib.closing(supervisor), contextlib.suppress(KeyboardInterrupt):
+        return _watch(supervisor)
+    return 0
+
+
+def _watch(supervisor: Supervisor) -> int:
+    """As under `ros2 launch`, the other nodes outlive one that dies, and bring the arm to rest."""
+    known: dict[str, int] = {}
+    while len(known) < len(supervisor.processes):
+        time.sleep(0.2)
+        for name, status in supervisor.ended().items() - known.items():
+            if status == BadInputError.exit_status:
+                return status
+            print(f"The {name} node ended with status {status}.", file=sys.stderr)
+            known[name] = status
+    return 1

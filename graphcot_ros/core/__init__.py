@@ -1,0 +1,1 @@
+"""Values that every stage exchanges, and the errors they raise."""

@@ -1,0 +1,74 @@
+"""The parameters of every node. The launch file imports this, so it stays light."""
+
+from dataclasses import dataclass
+
+from graphcot_ros.core.settings import setting
+
+ROBOTS = ("fr3",)
+POLICIES = ("geometric",)
+SCENES = ("demo", "basic")
+SEED_BOUNDS = (0, 2**31 - 1)
+SIMULATION_DOMAIN = 87
+SIGLIP_MODEL = "google/siglip2-base-patch16-224"
+
+
+@dataclass(frozen=True)
+class CalibrationParameters:
+    file: str = setting("", "Hand-eye calibration, in easy_handeye2's format.")
+
+
+@dataclass(frozen=True)
+class ArmParameters:
+    robot: str = setting("fr3", "The arm's profile in `config/robots`.", choices=ROBOTS)
+
+
+@dataclass(frozen=True)
+class SceneGraphParameters(ArmParameters):
+    model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
+    rate_hz: float = setting(5.0, "Most frames turned into a graph per second.", (1, 30))
+    workspace_radius_m: float = setting(1.0, "Things farther from the base are ignored.", (0.3, 3))
+    user_x_m: float = setting(1.2, "Where the speaker stands, in the base frame.", (-10, 10))
+    user_y_m: float = setting(0.0, "Where the speaker stands, in the base frame.", (-10, 10))
+
+
+@dataclass(frozen=True)
+class PlannerParameters(ArmParameters):
+    attempts: int = setting(3, "Tries at a task before it fails.", (1, 10))
+    graph_timeout_s: float = setting(3.0, "A task fails on an older scene graph.", (0.5, 30))
+
+
+@dataclass(frozen=True)
+class PolicyParameters(ArmParameters):
+    policy: str = setting("geometric", "What turns a sub-goal into chunks.", choices=POLICIES)
+    rate_hz: float = setting(20.0, "Chunks per second.", (10, 20))
+    chunk_steps: int = setting(16, "Steps in a chunk, one period apart.", (12, 100))
+    ensemble_decay: float = setting(0.01, "m in ACT's weights exp(-m i).", (-1, 1))
+    tool_speed_m_s: float = setting(0.45, "Peak speed of the gripper.", (0.1, 1))
+
+
+@dataclass(frozen=True)
+class ControllerParameters(ArmParameters):
+    watchdog_s: float = setting(0.5, "Silence during motion that stops the arm.", (0.1, 2))
+    tracking_error_rad: float = setting(0.25, "Joint error that stops the arm.", (0.02, 1))
+    grip_force_n: float = setting(30.0, "Force with which the gripper closes.", (5, 70))
+
+
+@dataclass(frozen=True)
+class SimulatorParameters(ArmParameters):
+    scene: str = setting("demo", "Which kind of seeded scene.", choices=SCENES)
+    seed: int = setting(0, "Decides objects, light and camera pose.", SEED_BOUNDS)
+    viewer: bool = setting(False, "Open the MuJoCo viewer.")
+    camera_hz: float = setting(10.0, "Frames per second.", (2, 30))
+    truth_file: str = setting("", "File that receives the true state, for the scorer only.")
+
+
+@dataclass(frozen=True)
+class GraphParameters:
+    """One field per node, under the node's name."""
+
+    calibration: CalibrationParameters = CalibrationParameters()
+    scene_graph: SceneGraphParameters = SceneGraphParameters()
+    planner: PlannerParameters = PlannerParameters()
+    policy: PolicyParameters = PolicyParameters()
+    controller: ControllerParameters = ControllerParameters()
+    simulator: SimulatorParameters = SimulatorParameters()

@@ -1,0 +1,39 @@
+"""The seam between reasoning and motion."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from graphcot_ros.core.geometry import Array, pose_error
+
+NO_NODE = 0
+IDLE = "idle"
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """The object in the gripper."""
+
+    node_id: int
+    tool_from_object: Array
+
+
+@dataclass(frozen=True, eq=False)
+class SubGoal:
+    id: int
+    skill: str = IDLE
+    words: str = ""
+    stop_epoch: int = 0
+    target_id: int = NO_NODE
+    destination_id: int = NO_NODE
+    base_from_tool: Array = field(default_factory=lambda: np.eye(4))
+    gripper_width: float = 0.0  # m; 0 closes on whatever is between the fingers
+    transit_height: float | None = None  # travel at least this high; None goes in a straight line
+    held: Held | None = None
+    allowed_contacts: tuple[int, ...] = ()
+    tolerance_m: float = 0.004
+    tolerance_rad: float = 0.03
+
+    def reached(self, base_from_tool: Array) -> bool:
+        distance, angle = pose_error(base_from_tool, self.base_from_tool)
+        return distance <= self.tolerance_m and angle <= self.tolerance_rad

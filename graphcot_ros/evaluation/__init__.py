@@ -1,0 +1,1 @@
+"""Suites of tasks, scored against simulator truth."""

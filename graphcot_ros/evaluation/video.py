@@ -1,0 +1,119 @@
+"""A video of a run: the camera's view, the graph drawn over it, and the latest reasoning step."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from graphcot_ros.core.errors import BadInputError
+from graphcot_ros.core.geometry import Array, transform_points
+from graphcot_ros.core.observation import Pinhole
+from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.scene.box import BOX_EDGES
+from graphcot_ros.scene.graph import SceneGraph
+
+FRAME_RATE = 10
+LEAD_IN_S = 1.0
+CAPTION_HEIGHT = 60
+GIF_WIDTH = 520
+PLAIN, ACTIVE = (120, 220, 255), (255, 200, 40)
+_FONTS = ("wqy-microhei.ttc", "NotoSansCJK-Regular.ttc", "PingFang.ttc", "msyh.ttc")
+
+
+@dataclass(frozen=True, eq=False)
+class _Shot:
+    stamp: float
+    jpeg: Array  # drawing and encoding wait until the arm no longer needs the CPU
+    graph: SceneGraph | None
+    step: ReasoningStep | None
+
+
+class Video:
+    def __init__(self, path: Path, title: str, camera: Pinhole, camera_from_base: Array) -> None:
+        self.path = path.expanduser().absolute()
+        if self.path.suffix.lower() not in (".mp4", ".gif"):
+            raise BadInputError(f"The video '{path}' has no known format: end it in .mp4 or .gif.")
+        if self.path.is_dir() or not os.access(self.path.parent, os.W_OK):
+            raise BadInputError(
+                f"The video cannot be written to {self.path}: give another --video."
+            )
+        self._title, self._camera, self._camera_from_base = title, camera, camera_from_base
+        self._shots: list[_Shot] = []
+        self._step: ReasoningStep | None = None
+
+    def add_step(self, step: ReasoningStep) -> None:
+        self._step = step
+
+    def add_frame(self, stamp: float, color: Array, graph: SceneGraph | None) -> None:
+        if self._step is None:
+            self._shots = [shot for shot in self._shots if shot.stamp > stamp - LEAD_IN_S]
+        jpeg = cv2.imencode(".jpg", color, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
+        self._shots.append(_Shot(stamp, jpeg, graph, self._step))
+
+    def save(self) -> None:
+        # Played on the simulator's clock, so that a dropped frame does not speed the arm up.
+        stamps = np.array([shot.stamp for shot in self._shots])
+        times = np.arange(stamps[0], stamps[-1] + 1e-6, 1 / FRAME_RATE)
+        shots = [self._shots[index] for index in np.searchsorted(stamps, times + 0.02) - 1]
+        pictures = [self._draw(shot) for shot in shots]
+        (_write_gif if self.path.suffix.lower() == ".gif" else _write_mp4)(self.path, pictures)
+
+    def _draw(self, shot: _Shot) -> Image.Image:
+        scene = np.asarray(cv2.imdecode(shot.jpeg, cv2.IMREAD_COLOR))
+        labels = []
+        for node in shot.graph.nodes.values() if shot.graph else ():
+            color = ACTIVE if shot.step and node.id in shot.step.node_ids else PLAIN
+            corners = transform_points(self._camera_from_base, node.box.corners)
+            pixels = self._camera.project(corners).round().astype(np.int32)
+            if not node.held:  # a carried box would trail the picture by a frame or two
+                cv2.polylines(scene, list(pixels[BOX_EDGES]), False, color, 1, cv2.LINE_AA)
+                labels.append(((pixels[:, 0].mean(), pixels[:, 1].min() - 2), node.caption, color))
+        picture = Image.fromarray(np.pad(scene, ((0, CAPTION_HEIGHT), (0, 0), (0, 0))))
+        pen, top = ImageDraw.Draw(picture), len(scene)
+        for position, text, color in labels:
+            pen.text(position, text, color, _font(14), "md", stroke_width=2, stroke_fill="black")
+        pen.text((10, top + 6), f"> {' '.join(self._title.split())}", "white", _font(20))
+        if shot.step:
+            pen.text((10, top + 35), f"{shot.step.kind}: {shot.step.text}", ACTIVE, _font(16))
+        return picture
+
+
+def _write_mp4(path: Path, pictures: list[Image.Image]) -> None:
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", FRAME_RATE, {"preset": "veryfast"})
+        stream.width, stream.height = pictures[0].size
+        for picture in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), "rgb24")))
+        container.mux(stream.encode(None))
+
+
+def _write_gif(path: Path, pictures: list[Image.Image]) -> None:
+    size = (GIF_WIDTH, GIF_WIDTH * pictures[0].height // pictures[0].width)
+    frames = [np.array(picture.resize(size, Image.Resampling.LANCZOS)) for picture in pictures]
+    # A GIF stores only what changes, so sensor noise is not let through as change.
+    for earlier, frame in pairwise(frames):
+        still = cv2.absdiff(frame, earlier).max(axis=2) < 14
+        frame[still] = earlier[still]
+    sample = Image.fromarray(np.vstack(frames[:: len(frames) // 6 + 1]))
+    palette = sample.quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (
+        Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames
+    )
+    first.save(path, save_all=True, append_images=rest, duration=1000 // FRAME_RATE, loop=0)
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """One with Chinese glyphs, if the machine has any."""
+    for name in _FONTS:
+        try:
+            return ImageFont.truetype(name, size)
+        except OSError:
+            continue
+    return ImageFont.load_default(size)

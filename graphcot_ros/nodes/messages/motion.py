@@ -1,0 +1,69 @@
+"""Sub-goals, chunks and statuses."""
+
+import array
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import numpy as np
+
+import graphcot_ros.msg as msg
+from graphcot_ros.core.chunk import ActionChunk
+from graphcot_ros.core.subgoal import NO_NODE, Held, SubGoal
+from graphcot_ros.nodes.messages.geometry import pose_message, pose_of, seconds_of, time_message
+
+T = TypeVar("T")
+_SAME_IN_SUBGOAL = (
+    *("id", "skill", "words", "stop_epoch", "target_id", "destination_id"),
+    *("gripper_width", "tolerance_m", "tolerance_rad"),
+)
+
+
+def plain_of(kind: type[T], message: Any) -> T:
+    """The dataclass whose fields the message has under the same names."""
+    return kind(**{field.name: getattr(message, field.name) for field in fields(kind)})  # type: ignore[arg-type]
+
+
+def subgoal_message(subgoal: SubGoal) -> msg.SubGoal:
+    held = subgoal.held or Held(NO_NODE, np.eye(4))
+    return msg.SubGoal(
+        pose=pose_message(subgoal.base_from_tool),
+        transit_height=[] if subgoal.transit_height is None else [subgoal.transit_height],
+        held_id=held.node_id,
+        held_pose=pose_message(held.tool_from_object),
+        allowed_contacts=subgoal.allowed_contacts,
+        **{name: getattr(subgoal, name) for name in _SAME_IN_SUBGOAL},
+    )
+
+
+def subgoal_of(message: msg.SubGoal) -> SubGoal:
+    return SubGoal(
+        base_from_tool=pose_of(message.pose),
+        transit_height=message.transit_height[0] if message.transit_height else None,
+        held=held_of(message),
+        allowed_contacts=tuple(message.allowed_contacts),
+        **{name: getattr(message, name) for name in _SAME_IN_SUBGOAL},
+    )
+
+
+def held_of(message: msg.SubGoal) -> Held | None:
+    return Held(message.held_id, pose_of(message.held_pose)) if message.held_id else None
+
+
+def chunk_message(chunk: ActionChunk) -> msg.ActionChunk:
+    return msg.ActionChunk(
+        stamp=time_message(chunk.stamp),
+        period=chunk.period,
+        subgoal_id=chunk.subgoal_id,
+        stop_epoch=chunk.stop_epoch,
+        width=chunk.actions.shape[1],
+        actions=array.array("d", chunk.actions.astype(float).tobytes()),
+    )
+
+
+def chunk_of(message: msg.ActionChunk) -> ActionChunk:
+    """Values that do not fill whole rows stay flat, for the controller to refuse."""
+    actions = np.array(message.actions)
+    if message.width and len(actions) % message.width == 0:
+        actions = actions.reshape(-1, message.width)
+    stamp = seconds_of(message.stamp)
+    return ActionChunk(stamp, message.period, actions, message.subgoal_id, message.stop_epoch)

@@ -1,0 +1,117 @@
+"""The scene graph and the reasoning about it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import lru_cache
+
+import numpy as np
+from geometry_msgs.msg import Vector3
+
+import graphcot_ros.msg as msg
+from graphcot_ros.core.geometry import yaw_of
+from graphcot_ros.nodes.messages.geometry import (
+    header_message,
+    pose_message,
+    pose_of,
+    seconds_of,
+    time_message,
+    xyz,
+)
+from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.scene.box import Box
+from graphcot_ros.scene.graph import Cavity, Edge, Grasp, Node, SceneGraph
+
+
+def graph_message(graph: SceneGraph, base_frame: str) -> msg.SceneGraph:
+    return msg.SceneGraph(
+        header=header_message(graph.stamp, base_frame),
+        nodes=[_node_message(node) for node in graph.nodes.values()],
+        edges=[_edge_message(edge) for edge in graph.edges],
+        surface=_box_message(graph.surface),
+        user_position=graph.user_position.astype(float),
+    )
+
+
+def graph_of(message: msg.SceneGraph) -> SceneGraph:
+    return SceneGraph(
+        seconds_of(message.header.stamp),
+        {node.id: _node_of(node) for node in message.nodes},
+        tuple(map(_edge_of, message.edges)),
+        _box_of(message.surface),
+        np.array(message.user_position),
+    )
+
+
+def step_message(step: ReasoningStep) -> msg.ReasoningStep:
+    edge = [_edge_message(step.edge)] if step.edge else []
+    return msg.ReasoningStep(
+        task_id=step.task_id, kind=step.kind, text=step.text, node_ids=step.node_ids, edge=edge
+    )
+
+
+def step_of(message: msg.ReasoningStep) -> ReasoningStep:
+    edge = _edge_of(message.edge[0]) if message.edge else None
+    return ReasoningStep(message.kind, message.text, tuple(message.node_ids), edge, message.task_id)
+
+
+def _node_message(node: Node) -> msg.SceneNode:
+    return msg.SceneNode(
+        id=node.id,
+        label=node.label,
+        confidence=node.confidence,
+        color=node.color,
+        label_scores=_score_messages(node.label_scores),
+        color_shares=_score_messages(node.color_shares),
+        box=_box_message(node.box),
+        cavity=[_box_message(node.cavity.box)] if node.cavity else [],
+        cavity_is_round=bool(node.cavity and node.cavity.round),
+        grasps=[_grasp_message(grasp) for grasp in node.grasps],
+        held=node.held,
+        last_seen=time_message(node.last_seen),
+    )
+
+
+def _node_of(message: msg.SceneNode) -> Node:
+    return Node(
+        id=message.id,
+        box=_box_of(message.box),
+        label_scores={score.name: score.value for score in message.label_scores},
+        color_shares={score.name: score.value for score in message.color_shares},
+        grasps=tuple(Grasp(pose_of(g.pose), g.width, g.opening, g.kind) for g in message.grasps),
+        cavity=Cavity(_box_of(message.cavity[0]), message.cavity_is_round)
+        if message.cavity
+        else None,
+        held=message.held,
+        last_seen=seconds_of(message.last_seen),
+    )
+
+
+# A still scene keeps its boxes, grasps and edges, so their messages are built once.
+@lru_cache(maxsize=256)
+def _box_message(box: Box) -> msg.Box:
+    return msg.Box(pose=pose_message(box.pose), size=Vector3(**xyz(box.size)))
+
+
+@lru_cache(maxsize=1024)
+def _grasp_message(grasp: Grasp) -> msg.Grasp:
+    pose = pose_message(grasp.base_from_tool)
+    return msg.Grasp(pose=pose, width=grasp.width, opening=grasp.opening, kind=grasp.kind)
+
+
+@lru_cache(maxsize=4096)
+def _edge_message(edge: Edge) -> msg.SceneEdge:
+    return msg.SceneEdge(**asdict(edge))
+
+
+def _box_of(message: msg.Box) -> Box:
+    pose, size = pose_of(message.pose), message.size
+    return Box(pose[:3, 3], np.array([size.x, size.y, size.z]), yaw_of(pose))
+
+
+def _edge_of(edge: msg.SceneEdge) -> Edge:
+    return Edge(edge.source, edge.target, edge.relation, edge.confidence, edge.reference_frame)
+
+
+def _score_messages(scores: Mapping[str, float]) -> list[msg.Score]:
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [msg.Score(name=name, value=float(scores[name])) for name in ranked]

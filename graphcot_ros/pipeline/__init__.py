@@ -1,0 +1,1 @@
+"""How the stages are wired: as ROS 2 nodes, or in lockstep in one process."""

@@ -1,0 +1,55 @@
+"""The one description of the node graph, for `ros2 launch` and `graphcot up` alike."""
+
+import dataclasses
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from graphcot_ros.core.parameters import GraphParameters
+from graphcot_ros.core.resources import share_directory
+
+NAMESPACE = "/graphcot"
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    name: str  # also its module in graphcot_ros.nodes
+    parameters: dict[str, Any]
+
+
+def node_specs(parameters: GraphParameters) -> list[NodeSpec]:
+    return [NodeSpec(name, values) for name, values in dataclasses.asdict(parameters).items()]
+
+
+def simulation_environment(domain_id: int) -> dict[str, str]:
+    """Keeps a simulation from any real arm: a domain of its own, and loopback only."""
+    return {
+        "ROS_DOMAIN_ID": str(domain_id),
+        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(share_directory() / "config" / "loopback_dds.xml"),
+        # Any other range would replace the profile's transport with one that binds 0.0.0.0.
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        **{
+            name: ""
+            for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY")
+            if name in os.environ
+        },
+    }
+
+
+def node_environment(domain_id: int) -> dict[str, str]:
+    return {
+        **simulation_environment(domain_id),
+        # Six processes share the cores: idle thread pools would spin on them.
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "LP_NUM_THREADS": "1",
+        "PYTHONUNBUFFERED": "1",
+    }
+
+
+def joining_hint(domain_id: int) -> str:
+    return (
+        f"This simulation runs on ROS domain {domain_id}, on this machine only. "
+        f"In other terminals: export ROS_DOMAIN_ID={domain_id}"
+    )

@@ -1,0 +1,45 @@
+"""A simulated run as demo and evaluation see it, be it ROS 2 nodes or one process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from graphcot_ros.core.geometry import Array
+from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.scene.graph import SceneGraph
+from graphcot_ros.sim.truth import Truth
+
+TASK_TIMEOUT_S = 60.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the planner said and chose."""
+
+    status: str
+    reply: str
+    success: bool = False
+    intent: str = ""
+    relation: str = ""
+    target_id: int = 0
+    destination_id: int = 0
+
+
+@dataclass(frozen=True)
+class Listener:
+    on_step: Callable[[ReasoningStep], None] = lambda step: None
+    on_frame: Callable[[float, Array, SceneGraph | None], None] | None = None  # stamp, RGB, graph
+
+
+class Session(Protocol):
+    def wait_until_ready(self) -> SceneGraph: ...
+
+    def execute(self, text: str) -> Outcome:
+        """Give an instruction, and return once its task has ended or timed out."""
+
+    def wait(self, seconds: float) -> None: ...
+
+    def truth(self) -> list[Truth]:
+        """Every snapshot so far."""
+
+    def close(self) -> None: ...

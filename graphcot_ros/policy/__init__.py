@@ -1,0 +1,1 @@
+"""From a sub-goal to a blended horizon of joint targets."""

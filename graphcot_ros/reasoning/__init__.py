@@ -1,0 +1,1 @@
+"""From words to checked sub-goals, confined to the scene graph."""

@@ -1,0 +1,151 @@
+"""Decides what an instruction means for the present scene: a goal, a question or a refusal."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Any
+
+from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.reasoning.grammar import read_description, read_queries
+from graphcot_ros.reasoning.grounding import SURE, Fits, Grounder
+from graphcot_ros.reasoning.lexicon import UNKNOWN, Token, tokenize
+from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.reasoning.query import Query
+from graphcot_ros.reasoning.skills import Goal
+from graphcot_ros.scene.graph import Node, SceneGraph
+
+LONGEST_INSTRUCTION = 500
+
+
+class Status(Enum):
+    PLANNED = "planned"
+    QUESTION = "question"
+    ANSWER = "answer"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    query: Query
+    settled: dict[str, Fits]  # by role: "target" or "destination"
+    role: str
+    candidates: Fits
+
+
+@dataclass(frozen=True)
+class Decision:
+    status: Status
+    reply: str
+    voice: Voice
+    chain: list[ReasoningStep] = field(default_factory=list)
+    goal: Goal | None = None
+    question: OpenQuestion | None = None
+    task_id: int = 0
+    heard_in: tuple[int, int] = (0, 0)  # stops so far, spoken and called; a later one voids it
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The goal, under the names of the ROS interfaces' fields."""
+        if self.goal is None:
+            return {}
+        nodes = {"target_id": self.goal.target, "destination_id": self.goal.destination}
+        ids = {name: node.id for name, node in nodes.items() if node}
+        return {"intent": self.goal.intent.value, "relation": self.goal.relation, **ids}
+
+
+def text_fault(text: str, voice: Voice) -> str:
+    """Why the text cannot be an instruction at all, or nothing."""
+    if len(text) > LONGEST_INSTRUCTION:
+        return voice("too_long", length=len(text), limit=LONGEST_INSTRUCTION)
+    return "" if text.strip() else voice("empty")
+
+
+def says_stop(text: str) -> bool:
+    """Any word for stopping counts, whatever stands around it."""
+    return any(token.kind == "stop" for token in tokenize(text[:LONGEST_INSTRUCTION]))
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    graph: SceneGraph
+    voice: Voice
+    referent: int | None = None  # what "it" means
+    question: OpenQuestion | None = None  # asked in the turn before
+
+    def decide(self, text: str) -> Decision:
+        tokens = tokenize(text)
+        if unknown := [token.text for token in tokens if token.kind == UNKNOWN]:
+            return self._refuse(self.voice("unknown_words", words=self.voice("and").join(unknown)))
+        queries = read_queries(tokens)
+        if not queries:
+            answered = self.question and self._take_answer(self.question, tokens)
+            return answered or self._refuse(self.voice("no_reading"))
+        decisions = [self._ground(query, {}, self._grounder()) for query in queries]
+        viable = [each for each in decisions if each.status is not Status.REFUSED]
+        useful = [each for each in viable if not self._already_so(each.goal)]
+        if len(useful) > 1:
+            first, second = (each.chain[0].text for each in useful[:2])
+            return self._refuse(self.voice("two_readings", first=first, second=second))
+        return (useful or viable or decisions)[0]
+
+    def _already_so(self, goal: Goal | None) -> bool:
+        if not (goal and goal.target and goal.destination):
+            return False
+        return self.graph.edge(goal.target.id, goal.relation, goal.destination.id) is not None
+
+    def _take_answer(self, question: OpenQuestion, tokens: list[Token]) -> Decision | None:
+        kinds, grounder = {token.kind for token in tokens}, self._grounder()
+        present = {node: 1.0 for node in question.candidates if node in self.graph.nodes}
+        if kinds == {"no"}:
+            return Decision(Status.ANSWER, self.voice("never_mind"), self.voice)
+        if kinds != {"yes"}:
+            description = read_description(tokens)
+            if description is None or description.is_table:
+                return None
+            present = grounder.find(description, present)
+        elif len(question.candidates) > 1:
+            present = dict.fromkeys(present, 0.0)  # "yes" does not choose, so ask again
+        return self._ground(question.query, {**question.settled, question.role: present}, grounder)
+
+    def _ground(self, query: Query, settled: dict[str, Fits], grounder: Grounder) -> Decision:
+        voice, chain = self.voice, grounder.chain
+        target, destination = (
+            f"[{grounder.words(each)}]" if each else ""
+            for each in (query.target, query.destination)
+        )
+        place = query.relation and voice(query.relation, node=destination)
+        chain.insert(
+            0, ReasoningStep("understand", voice(query.intent.value, node=target, place=place))
+        )
+        found: dict[str, Fits] = {}
+        for role, description in (("target", query.target), ("destination", query.destination)):
+            if description is None or description.is_table:
+                continue
+            fits = settled[role] if role in settled else grounder.find(description)
+            # A thing is not put in, on or next to itself.
+            taken = set(found["target"]) if len(found.get("target", ())) == 1 else set()
+            found[role] = {
+                i: fit for i, fit in fits.items() if i in self.graph.nodes.keys() - taken
+            }
+            if not found[role]:
+                names = dict.fromkeys(voice.name(node) for node in self.graph.nodes.values())
+                seen = voice("and").join(names) or voice("nothing")
+                reply = voice("not_found", what=grounder.words(description), seen=seen)
+                reply = voice("no_referent") if description.is_pronoun else reply
+                return replace(self._refuse(reply[0].upper() + reply[1:]), chain=chain)
+        for role, fits in found.items():
+            if len(fits) > 1 or max(fits.values()) < SURE:
+                reply = voice(
+                    "which" if len(fits) > 1 else "confirm", options=grounder.options(fits)
+                )
+                question = OpenQuestion(query, settled, role, fits)
+                return Decision(Status.QUESTION, reply, voice, chain, question=question)
+        nodes: dict[str, Node] = {role: self.graph.nodes[min(fits)] for role, fits in found.items()}
+        goal = Goal(query.intent, nodes.get("target"), query.relation, nodes.get("destination"))
+        return Decision(Status.PLANNED, voice("will", plan=goal.words(voice)), voice, chain, goal)
+
+    def _grounder(self) -> Grounder:
+        return Grounder(self.graph, self.voice, self.referent)
+
+    def _refuse(self, reply: str) -> Decision:
+        # A garbled answer leaves the question open.
+        return Decision(Status.REFUSED, reply, self.voice, question=self.question)

@@ -1,0 +1,1 @@
+"""The arm: its profile, kinematics, hand and coordinate frames."""

@@ -1,0 +1,1 @@
+"""The scene graph: objects, the relations between them, and their names."""

@@ -1,0 +1,157 @@
+"""Builds the MuJoCo model of a scene: arm, room, objects and camera."""
+
+import mujoco
+import numpy as np
+
+from graphcot_ros.core.geometry import Array, make_pose, quaternion_of
+from graphcot_ros.robot.description import arm_spec, joint_limits
+from graphcot_ros.robot.profile import ArmProfile
+from graphcot_ros.sim import shapes, textures
+from graphcot_ros.sim.arm_visuals import arm_parts
+from graphcot_ros.sim.camera import PINHOLE, base_from_optical
+from graphcot_ros.sim.scenes import Scene
+from graphcot_ros.sim.shapes import Collider, Part
+
+TIMESTEP_S = 0.002
+SERVO_LAG_S = 0.03
+CAMERA = "camera"
+GRIPPER = "gripper"
+FINGER_STIFFNESS = 20000.0  # N/m: enough that the force limit, not the spring, sets the grip
+_SEEN, _HIDDEN = 2, 3  # geom groups; MuJoCo draws 0 to 2
+_STIFF_CONTACT = (0.004, 1.0)
+
+
+def object_body(index: int) -> str:
+    return f"object_{index}"
+
+
+def build_model(profile: ArmProfile, scene: Scene) -> mujoco.MjModel:
+    spec = arm_spec(profile)
+    spec.compiler.discardvisual = False
+    spec.option.timestep = TIMESTEP_S
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    # Without these, objects creep out of a friction grasp.
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    spec.option.impratio = 20
+    _equip_arm(spec, profile)
+    _add_room(spec, np.random.default_rng([scene.seed, 4]))
+    for index, thing in enumerate(scene.objects):
+        body = spec.worldbody.add_body(name=object_body(index), **_placement(thing.pose))
+        body.add_freejoint()
+        for part in thing.model.parts:
+            _add_part(spec, body, part)
+        volumes = np.array([_volume(collider) for collider in thing.model.colliders])
+        for collider, share in zip(thing.model.colliders, volumes / volumes.sum(), strict=True):
+            _add_collider(body, collider).mass = thing.model.mass * share
+    # MuJoCo's cameras look along -z with y up.
+    camera = base_from_optical(scene.seed) @ make_pose((0, 0, 0), np.diag([1, -1, -1]))
+    fovy = np.degrees(2 * np.arctan(PINHOLE.height / 2 / PINHOLE.fy))
+    spec.worldbody.add_camera(name=CAMERA, fovy=fovy, **_placement(camera))
+    spec.stat.extent, spec.stat.center = 1.0, (0.4, 0, 0.2)
+    spec.visual.map.znear, spec.visual.map.zfar = 0.1, 10
+    spec.visual.quality.offsamples = 0
+    spec.visual.global_.azimuth, spec.visual.global_.elevation = 150, -25
+    return spec.compile()
+
+
+def _equip_arm(spec: mujoco.MjSpec, profile: ArmProfile) -> None:
+    for geom in spec.geoms:
+        # Arm shapes meet the world, but not each other.
+        geom.group, geom.contype, geom.conaffinity = _HIDDEN, 2, 1
+        geom.condim, geom.friction, geom.solref = 6, (1.0, 0.01, 0.003), _STIFF_CONTACT
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
+    for link, parts in arm_parts(profile).items():
+        for part in parts:
+            _add_part(spec, spec.body(link), part)
+    efforts = joint_limits(profile).effort
+    for name, stiffness, effort in zip(
+        profile.joints, profile.servo_stiffness, efforts, strict=True
+    ):
+        spec.joint(name).armature = 0.1
+        servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        servo.set_to_position(kp=stiffness, kv=stiffness * SERVO_LAG_S)
+        servo.forcerange = (-effort, effort)
+    first, second = profile.finger_joints
+    linkage = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=first, name2=second)
+    linkage.data[:5], linkage.solref = (0, 1, 0, 0, 0), _STIFF_CONTACT
+    width = spec.add_tendon(name=GRIPPER)
+    for name in profile.finger_joints:
+        width.wrap_joint(name, 1.0)
+        # The drive's gearing, which sets how fast the fingers close.
+        spec.joint(name).armature = 2.0
+        spec.joint(name).damping[0] = 450.0
+    drive = spec.add_actuator(name=GRIPPER, target=GRIPPER, trntype=mujoco.mjtTrn.mjTRN_TENDON)
+    drive.set_to_position(kp=FINGER_STIFFNESS)
+    drive.forcerange = (-30, 30)
+
+
+def _add_room(spec: mujoco.MjSpec, random: np.random.Generator) -> None:
+    world = spec.worldbody
+    tone = np.array([(205, 175, 130), (160, 120, 85), (205, 205, 200), (130, 135, 140)])
+    top = textures.wood(tone[random.integers(len(tone))] * random.uniform(0.9, 1.05), random, 0.025)
+    half, center = (0.6, 0.75, 0.02), (0.35, 0, -0.02)
+    for face in shapes.cuboid_faces(half, center):
+        _add_part(spec, world, Part(face, top, 0.05))
+    _add_collider(world, Collider("box", half, make_pose(center)))
+    floor = shapes.panel((0, 0, -0.75), (4, 0, 0), (0, 4, 0))
+    _add_part(spec, world, Part(floor, random.uniform(95, 115, 3), 0.0))
+    _add_collider(world, Collider("box", (4, 4, 0.1), make_pose((0, 0, -0.85))))
+    for strength, sideways in ((random.uniform(0.42, 0.55), 1), (random.uniform(0.12, 0.2), -1)):
+        direction = (random.uniform(-0.7, -0.2), sideways * random.uniform(0.2, 0.8), -1)
+        world.add_light(
+            type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+            dir=direction,
+            diffuse=strength * random.uniform(0.96, 1.04, 3),
+            specular=[strength] * 3,
+            castshadow=False,  # shadows would take most of a core
+        )
+    headlight = spec.visual.headlight
+    headlight.ambient, headlight.diffuse, headlight.specular = [0.28] * 3, [0.22] * 3, [0.1] * 3
+
+
+def _add_part(spec: mujoco.MjSpec, body: mujoco.MjsBody, part: Part) -> None:
+    name = f"part_{len(spec.meshes)}"
+    mesh = spec.add_mesh(name=name, inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
+    mesh.uservert, mesh.userface = part.mesh.vertices.ravel(), part.mesh.faces.ravel()
+    material = spec.add_material(name=name, specular=part.gloss, shininess=0.2 + part.gloss / 2)
+    if part.paint.ndim == 1 or part.mesh.uv is None:
+        material.rgba = (*np.minimum(part.paint / 255, 1), 1)
+    else:
+        height, width = part.paint.shape[:2]
+        texture = spec.add_texture(
+            name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height, nchannel=3
+        )
+        texture.data = part.paint.tobytes()
+        material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+        mesh.usertexcoord = part.mesh.uv.ravel()
+    body.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_MESH,
+        meshname=name,
+        material=name,
+        group=_SEEN,
+        contype=0,
+        conaffinity=0,
+        density=0,
+    )
+
+
+def _add_collider(body: mujoco.MjsBody, collider: Collider) -> mujoco.MjsGeom:
+    return body.add_geom(
+        type=getattr(mujoco.mjtGeom, f"mjGEOM_{collider.shape.upper()}"),
+        size=(*collider.size, 0)[:3],
+        group=_HIDDEN,
+        friction=(0.7, 0.005, 0.0001),
+        solref=_STIFF_CONTACT,
+        **_placement(collider.pose),
+    )
+
+
+def _volume(collider: Collider) -> float:
+    if len(collider.size) == 2:
+        return float(2 * np.pi * collider.size[0] ** 2 * collider.size[1])
+    return float(np.prod(collider.size)) * (8 if collider.shape == "box" else 4 * np.pi / 3)
+
+
+def _placement(pose: Array) -> dict[str, Array]:
+    return {"pos": pose[:3, 3], "quat": np.roll(quaternion_of(pose), 1)}

@@ -1,0 +1,70 @@
+"""The simulated arm and table. It offers what a real driver offers, and no more."""
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphcot_ros.core.geometry import Array, invert, make_pose
+from graphcot_ros.core.observation import ArmState, Transform
+from graphcot_ros.robot.profile import ArmProfile
+from graphcot_ros.sim.camera import BODY_FROM_OPTICAL
+from graphcot_ros.sim.model import GRIPPER, build_model, object_body
+from graphcot_ros.sim.mount import CAMERA_BODY_FRAME, CAMERA_OPTICAL_FRAME
+from graphcot_ros.sim.scenes import Scene
+
+JOINT_STATE_PERIOD_S = 0.02
+CAMERA_TRANSFORM = Transform(None, CAMERA_BODY_FRAME, CAMERA_OPTICAL_FRAME, BODY_FROM_OPTICAL)
+
+
+class World:
+    def __init__(self, profile: ArmProfile, scene: Scene) -> None:
+        self.profile, self.scene = profile, scene
+        self.model = model = build_model(profile, scene)
+        self.data = mujoco.MjData(model)
+        # The arm comes first in the model, so its position and velocity addresses agree.
+        self._joints = [model.joint(name).dofadr[0] for name in profile.joints]
+        self._fingers = [model.joint(name).dofadr[0] for name in profile.finger_joints]
+        self._servos = [model.actuator(name).id for name in profile.joints]
+        self._gripper = model.actuator(GRIPPER).id
+        self.arm_bodies = range(model.body(profile.base_frame).id, model.body(object_body(0)).id)
+        self.data.qpos[self._joints] = self.data.ctrl[self._servos] = profile.home
+        self.data.qpos[self._fingers] = profile.hand.max_width / 2
+        self.data.ctrl[self._gripper] = profile.hand.max_width
+        mujoco.mj_step(model, self.data, 100)  # let the objects settle
+
+    @property
+    def time(self) -> float:
+        return float(self.data.time)
+
+    def step(self, count: int = 1) -> None:
+        mujoco.mj_step(self.model, self.data, count)
+
+    def command_arm(self, positions: ArrayLike) -> None:
+        self.data.ctrl[self._servos] = positions
+
+    def command_gripper(self, width: float, force: float) -> None:
+        self.data.ctrl[self._gripper] = np.clip(width, 0, self.profile.hand.max_width)
+        self.model.actuator_forcerange[self._gripper] = (-force, force)
+
+    def arm_state(self) -> ArmState:
+        positions, velocities = self.data.qpos[self._joints], self.data.qvel[self._joints]
+        return ArmState(
+            self.time, positions, velocities, float(self.data.qpos[self._fingers].sum())
+        )
+
+    def link_transforms(self) -> list[Transform]:
+        """What robot_state_publisher would send."""
+        mujoco.mj_kinematics(self.model, self.data)
+        bodies = [self.model.body(index) for index in self.arm_bodies[1:]]
+        return [
+            Transform(
+                self.time,
+                self.model.body(body.parentid[0]).name,
+                body.name,
+                invert(self.body_pose(body.parentid[0])) @ self.body_pose(body.id),
+            )
+            for body in bodies
+        ]
+
+    def body_pose(self, body: int) -> Array:
+        return make_pose(self.data.xpos[body], self.data.xmat[body].reshape(3, 3))

@@ -1,0 +1,79 @@
+"""Starts the nodes as processes, as `ros2 launch` would, and leaves none behind."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import yaml
+
+from graphcot_ros.core.errors import BadInputError, GraphCotError
+from graphcot_ros.core.parameters import GraphParameters
+from graphcot_ros.pipeline.node_graph import node_environment, node_specs
+
+GRACE_S = 4.0
+_PR_SET_PDEATHSIG = 1
+
+
+class Supervisor:
+    def __init__(self, parameters: GraphParameters, domain_id: int, quiet: bool) -> None:
+        """With `quiet`, the nodes' output is kept, to be shown only if one of them ends."""
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._scratch = tempfile.TemporaryDirectory(prefix="graphcot_")
+        self._folder = Path(self._scratch.name)
+        environment = {**os.environ, **node_environment(domain_id)}
+        prctl = ctypes.CDLL(None).prctl
+        try:
+            for spec in node_specs(parameters):
+                file = self._folder / f"{spec.name}.yaml"
+                file.write_text(yaml.safe_dump({"/**": {"ros__parameters": spec.parameters}}))
+                module = f"graphcot_ros.nodes.{spec.name}"
+                with (self._folder / f"{spec.name}.log").open("wb") as log:
+                    self.processes[spec.name] = subprocess.Popen(
+                        [sys.executable, "-P", "-m", module, "--ros-args", "--params-file", file],
+                        env=environment,
+                        stdin=subprocess.DEVNULL,
+                        stdout=log if quiet else sys.stderr,
+                        stderr=subprocess.STDOUT,
+                        # Ctrl-C reaches us alone, so that the nodes end in order.
+                        process_group=0,
+                        # The kernel ends them if we are killed outright.
+                        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+                    )
+        except BaseException:
+            self.close()
+            raise
+
+    def ended(self) -> dict[str, int]:
+        """The exit status of each node that is no longer running."""
+        statuses = {name: process.poll() for name, process in self.processes.items()}
+        return {name: status for name, status in statuses.items() if status is not None}
+
+    def check(self) -> None:
+        for name, status in self.ended().items():
+            lines = (self._folder / f"{name}.log").read_text(errors="replace").splitlines()
+            if status == BadInputError.exit_status and lines:
+                raise BadInputError(lines[-1])
+            raise GraphCotError(
+                "\n".join([f"The {name} node ended with status {status}.", *lines[-15:]])
+            )
+
+    def close(self) -> None:
+        """The controller goes first, and brakes while the arm still listens."""
+        running = [p for name, p in self.processes.items() if name != "controller"]
+        try:
+            for group in ([p for p in self.processes.values() if p not in running], running):
+                for process in group:
+                    process.terminate()
+                deadline = time.monotonic() + GRACE_S
+                while time.monotonic() < deadline and any(p.poll() is None for p in group):
+                    time.sleep(0.02)
+        finally:
+            for process in self.processes.values():
+                process.kill()
+                process.wait()
+            self._scratch.cleanup()

@@ -1,0 +1,4 @@
+bool valid  # the controller moves the arm only while this is true
+string message
+string parent_frame
+string camera_frame

@@ -1,0 +1,3 @@
+uint32 stop_epoch   # raised by every stop; horizons of an earlier epoch are dropped
+string stop_reason  # set from a stop until /graphcot/resume
+string waiting_for

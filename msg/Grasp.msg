@@ -1,0 +1,4 @@
+geometry_msgs/Pose pose  # of the tool centre: z points out of the hand, the fingers close along y
+float64 width            # of the object between the fingers, m
+float64 opening          # of the fingers on the way in, m
+string kind

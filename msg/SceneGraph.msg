@@ -1,0 +1,5 @@
+std_msgs/Header header  # the image's stamp, and the robot's base frame
+SceneNode[] nodes
+SceneEdge[] edges
+Box surface             # the part of the table that was seen
+float64[2] user_position

@@ -1,0 +1,158 @@
+"""The real node processes, each run in a domain of its own."""
+
+import contextlib
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import av
+import numpy as np
+import psutil
+import pytest
+from builders import GRAPHCOT, desk, graphcot
+
+from graphcot_ros.pipeline.arguments import LaunchArguments, resolve_parameters
+from graphcot_ros.pipeline.node_graph import node_environment
+from graphcot_ros.pipeline.session import Listener
+from graphcot_ros.sim.domains import reserve_private_domain
+
+pytestmark = pytest.mark.usefixtures("ros")
+
+
+def test_the_demo_picks_and_places_across_the_node_processes(tmp_path):
+    result = graphcot("demo", "把红色的杯子放进盒子", "--json", "--no-viewer", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    assert report["success"] and report["ros"] and report["reply"] == "已完成。"
+    assert report["limit_violations"] == report["wrong_object"] == report["collisions"] == 0
+    assert "夹住红色的杯子" in result.stderr
+    with av.open(report["video"]) as video:
+        frames = [frame.to_ndarray(format="gray").astype(int) for frame in video.decode(video=0)]
+    assert np.mean(np.abs(frames[0] - frames[-1]) > 30) > 0.01
+
+
+def test_services_topics_stop_and_the_watchdog():
+    from graphcot_ros.srv import Instruct
+    from rclpy.qos import QoSProfile
+    from std_srvs.srv import Trigger
+    from visualization_msgs.msg import MarkerArray
+
+    from graphcot_ros.cli.live import LiveSession
+
+    session = LiveSession(resolve_parameters(LaunchArguments()), Listener())
+    with contextlib.closing(session):
+        graph, client = session.wait_until_ready(), session.client
+
+        def call(kind, name, **request):
+            service = client.node.create_client(kind, f"/graphcot/{name}")
+            assert client.spin_until(service.service_is_ready, 30)
+            answer = service.call_async(kind.Request(**request))
+            assert client.spin_until(answer.done, 30)
+            return answer.result()
+
+        def tool_travel(seconds):
+            start = np.array(session.truth()[-1].tool)
+            session.wait(seconds)
+            return np.abs(session.truth()[-1].tool - start).max()
+
+        markers = []
+        client.node.create_subscription(
+            MarkerArray, "/graphcot/markers", markers.append, QoSProfile(depth=1)
+        )
+        assert client.spin_until(lambda: markers, 30)
+        assert {m.id for m in markers[0].markers if m.ns == "boxes"} == graph.nodes.keys()
+        for process in session.supervisor.processes.values():
+            sockets = psutil.Process(process.pid).net_connections("inet")
+            assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
+
+        assert "is empty" in call(Instruct, "instruct", text="").reply
+        assert call(Instruct, "instruct", text="x" * 10**5).status == "refused"
+        assert call(Instruct, "instruct", text="pick up the mug").status == "question"
+        assert tool_travel(0.5) < 1e-4
+
+        answer = call(Instruct, "instruct", text="the blue one")
+        assert (answer.status, answer.task_id) == ("planned", 1) and tool_travel(1) > 0.01
+        assert call(Trigger, "stop").success
+        session.wait(0.7)
+        assert tool_travel(0.5) < 1e-4
+        assert "/graphcot/resume" in call(Instruct, "instruct", text="go home").reply
+        assert call(Trigger, "resume").success
+        assert tool_travel(0.5) < 1e-4
+        assert session.execute("go home").success
+
+        assert call(Instruct, "instruct", text="pick up the bottle").status == "planned"
+        assert tool_travel(0.7) > 0.001
+        session.supervisor.processes["policy"].send_signal(signal.SIGSTOP)
+        assert client.spin_until(lambda: "watchdog" in " ".join(client.complaints), 30)
+        session.supervisor.processes["policy"].send_signal(signal.SIGCONT)
+        session.wait(0.7)
+        assert tool_travel(0.5) < 1e-4 and session.truth()[-1].limit_violations == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_up_is_talked_to_by_say_and_leaves_no_process_behind(number):
+    domain_id, claim = reserve_private_domain()
+    with claim, subprocess.Popen([*GRAPHCOT, "up", f"domain_id:={domain_id}"]) as up:
+        try:
+            while len(nodes := psutil.Process(up.pid).children()) < 6:
+                assert up.poll() is None
+                time.sleep(0.1)
+            if number == signal.SIGINT:
+                said = graphcot("say", "--domain-id", domain_id, "--json", input="拿起杯子\n算了\n")
+                statuses = [json.loads(line)["status"] for line in said.stdout.splitlines()]
+                assert statuses == ["question", "answer"], said.stderr
+                assert "already runs" in graphcot("up", f"domain_id:={domain_id}").stderr
+        finally:
+            up.send_signal(number)
+    alive = psutil.wait_procs(nodes, timeout=30)[1]
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+
+@contextlib.contextmanager
+def lone_node(monkeypatch, name, *arguments):
+    domain_id, claim = reserve_private_domain()
+    for variable, value in node_environment(domain_id).items():
+        monkeypatch.setenv(variable, value)
+    command = [sys.executable, "-m", f"graphcot_ros.nodes.{name}", "--ros-args", *arguments]
+    with claim, subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "cause"),
+    [
+        ("controller", "watchdog:=1.0", "did you mean 'watchdog_s'"),
+        ("calibration", "file:=/no/such.calib", "Cannot read the calibration file"),
+        ("scene_graph", "model:=/no/such/model", "set model:="),
+    ],
+)
+def test_a_node_refuses_bad_parameters(monkeypatch, name, parameter, cause):
+    with lone_node(monkeypatch, name, "-p", parameter) as process:
+        assert cause in process.communicate(timeout=120)[1].splitlines()[-1]
+        assert process.returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "topic"), [("controller", "/joint_states"), ("scene_graph", "/camera/color/image_raw")]
+)
+def test_a_waiting_node_says_for_what(monkeypatch, name, topic):
+    with lone_node(monkeypatch, name) as process:
+        assert f"Waiting for {topic}" in process.stderr.readline()
+
+
+def test_the_graph_survives_the_wire():
+    from rclpy.serialization import deserialize_message, serialize_message
+
+    from graphcot_ros.nodes.messages.scene import graph_message, graph_of
+
+    sent = graph_message(graph := desk(), "base")
+    received = graph_of(deserialize_message(serialize_message(sent), type(sent)))
+    assert received.edges == graph.edges
+    for before, after in zip(graph.nodes.values(), received.nodes.values(), strict=True):
+        assert (before.caption, bool(before.cavity)) == (after.caption, bool(after.cavity))
+        assert np.allclose(before.box.corners, after.box.corners)
