@@ -42,7 +42,8 @@ install_python_packages() {
     echo "Using the sourced ROS 2 $ROS_DISTRO. Installing the Python packages into .venv…"
     "$python" -m venv --system-site-packages .venv
     # ROS's compiled messages need the NumPy they were built with; pip fits the rest to it.
-    grep -viE '^(numpy|scipy|opencv-python-headless)==' requirements/constraints.txt >.venv/constraints.txt
+    # The build tools stay those of the ROS installation.
+    grep -viE '^(numpy|scipy|opencv|empy|colcon|catkin|setuptools)' requirements/constraints.txt >.venv/constraints.txt
     "$python" -c 'import numpy; print(f"numpy=={numpy.__version__}")' >>.venv/constraints.txt
     "${pip[@]}" -c .venv/constraints.txt -e '.[dev]'
   else
