@@ -22,6 +22,7 @@ SET_DOWN_GAP_M = 0.004
 LOAD_GAP_M = 0.014
 BESIDE_GAP_M = (0.025, 0.06)
 HIGHEST_DROP_M = 0.06
+_POSES_TRIED = 60
 _SHELL_SPACING_M = 0.008
 _HALF_TURN = make_pose((0, 0, 0), yaw_rotation(np.pi))
 
@@ -92,13 +93,15 @@ class Workspace:
         height = floor + box.size[2] / 2 + SET_DOWN_GAP_M
         object_from_tool = invert(load.tool_from_object)
         fitting = []
-        for spot, turn in product(spots, (0, 1, -1, 2, -2, 3, -3, 4)):
-            yaw = box.yaw + turn * np.pi / 4
+        square = destination.box.yaw if destination and relation == "inside" else box.yaw
+        turns = (square - box.yaw + np.arange(8) * np.pi / 4 + np.pi) % (2 * np.pi) - np.pi
+        for spot, turn in product(spots, sorted(turns, key=abs)):
+            yaw = box.yaw + turn
             placed = Box(np.append(spot, height), box.size, yaw)
             pose = placed.pose @ object_from_tool
             if _twist(pose) < 2.0 and self._has_room(placed, relation, destination):
                 fitting.append(pose)
-                if len(fitting) == 24:
+                if len(fitting) == _POSES_TRIED:
                     break
         # Where the hand is wider than a container, it lets go from above the rim.
         drops = np.arange(0, HIGHEST_DROP_M if relation == "inside" else 1e-6, 0.006)
@@ -124,8 +127,10 @@ class Workspace:
         if destination.cavity is None:
             raise StepError(self.voice("not_open", node=destination))
         inside = destination.cavity.box
-        reach = 0.0 if destination.cavity.round else inside.size[:2].max() / 2
-        return inside.bottom, _spiral(inside.center[:2], reach, 0.015)
+        if destination.cavity.round:
+            return inside.bottom, inside.center[None, :2]
+        # From the walls inward, which leaves room for the next thing.
+        return inside.bottom, _spiral(inside.center[:2], inside.size[:2].max() / 2, 0.012)[::-1]
 
     def _has_room(self, placed: Box, relation: str, destination: Node | None) -> bool:
         if destination and destination.cavity and relation == "inside":
@@ -133,7 +138,7 @@ class Workspace:
             if destination.cavity.round:
                 fits = placed.size[:2].max() + LOAD_GAP_M < inside.size[0]
             else:
-                fits = inside.covers(placed.corners, -LOAD_GAP_M / 2).all()
+                fits = inside.covers(placed.corners, -LOAD_GAP_M).all()
         elif destination and relation == "on":
             fits = True
         else:
