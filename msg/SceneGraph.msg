@@ -3,3 +3,6 @@ SceneNode[] nodes
 SceneEdge[] edges
 Box surface             # the part of the table that was seen
 float64[2] user_position
+bool complete           # false while something seen has yet to become nodes
+string[] taught_names   # also of objects that are not here
+string model            # that made the embeddings

@@ -4,9 +4,15 @@ float64 confidence
 string color              # the largest of color_shares
 Score[] label_scores
 Score[] color_shares
-Box box
+Box box                   # of the body
+Box[<=1] outer_box        # with handles and flaps, where those stick out
+Handle[<=1] handle
 Box[<=1] cavity           # the inside, if it is an open container
 bool cavity_is_round
-Grasp[] grasps            # best first
+Grasp[] grasps            # best first; each is clear of the neighbours
+bool hemmed_in            # it would fit the gripper, but for its neighbours
+float32[] embedding       # SigLIP's; empty until the object is named
+Lesson[<=1] lesson
+float64 certainty         # of where it is; falls while it is hidden
 bool held
 builtin_interfaces/Time last_seen

@@ -7,6 +7,7 @@ uint32 target_id                      # 0 for none, as for the other node ids
 uint32 destination_id
 geometry_msgs/Pose pose               # of the tool centre, in the base frame
 float64 gripper_width                 # m; 0 closes on whatever is between the fingers
+float64 grip_force_n                  # 0 for the controller's default
 float64[<=1] transit_height           # travel at least this high; without it, in a straight line
 uint32 held_id
 geometry_msgs/Pose held_pose          # in the tool frame

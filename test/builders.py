@@ -42,13 +42,13 @@ def desk():
 
 
 @contextlib.contextmanager
-def lockstep(namer, scene="demo", seed=0, steps=None):
+def lockstep(models, scene="demo", seed=0, steps=None, lessons=None):
     from graphcot_ros.pipeline.lockstep import Lockstep
 
     scene = make_scene(scene, seed) if isinstance(scene, str) else scene
     parameters = resolve_parameters(LaunchArguments(seed=scene.seed))
     listener = Listener() if steps is None else Listener(steps.append)
-    with contextlib.closing(Lockstep(parameters, scene, namer, listener)) as session:
+    with contextlib.closing(Lockstep(parameters, scene, models, listener, lessons)) as session:
         session.wait_until_ready()
         yield session
 

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from graphcot_ros.core.parameters import SIGLIP_MODEL
+from graphcot_ros.core.parameters import SceneGraphParameters
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import load_profile
 
@@ -20,10 +20,16 @@ def kinematics(profile):
 
 
 @pytest.fixture(scope="session")
-def namer():
-    from graphcot_ros.perception.naming import Namer
+def models():
+    from graphcot_ros.perception.models import Models
 
-    return Namer(SIGLIP_MODEL)
+    return Models(SceneGraphParameters())
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path, monkeypatch):
+    """No test sees, or changes, the objects that the developer has taught."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 @pytest.fixture(scope="session")

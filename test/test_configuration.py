@@ -90,7 +90,7 @@ def test_a_bad_parameter_file_names_its_fault(tmp_path, content, cause):
     [
         (["demo", "  "], "is empty"),
         (["demo", "mug " * 200], "shorten it to 500"),
-        (["demo", "--model", "/no/such/model"], "set model:="),
+        (["demo", "--model", "/no/such/model"], "set 'model'"),
         (["demo", "--backend", "unity"], "use mujoco"),
         (["demo", "--video", "/no/such/folder/a.mp4"], "another --video"),
         (["up", "sede:=3"], "did you mean 'seed'"),

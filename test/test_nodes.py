@@ -103,6 +103,14 @@ def test_up_is_talked_to_by_say_and_leaves_no_process_behind(number):
                 said = graphcot("say", "--domain-id", domain_id, "--json", input="拿起杯子\n算了\n")
                 statuses = [json.loads(line)["status"] for line in said.stdout.splitlines()]
                 assert statuses == ["question", "answer"], said.stderr
+                options = ("--domain-id", domain_id)
+                assert "--node" in graphcot("teach", "Rex", *options).stderr
+                taught = graphcot(
+                    "teach", "Rex", "--node", 1, "--views", 2, "--never-touch", *options
+                )
+                assert "views so far: 2" in taught.stdout, taught.stderr
+                said = graphcot("say", *options, input="pick up Rex\npick up the giraffe\n")
+                assert "never to touch" in said.stdout and "not found" in said.stdout
                 assert "already runs" in graphcot("up", f"domain_id:={domain_id}").stderr
         finally:
             up.send_signal(number)
@@ -128,7 +136,7 @@ def lone_node(monkeypatch, name, *arguments):
     [
         ("controller", "watchdog:=1.0", "did you mean 'watchdog_s'"),
         ("calibration", "file:=/no/such.calib", "Cannot read the calibration file"),
-        ("scene_graph", "model:=/no/such/model", "set model:="),
+        ("scene_graph", "model:=/no/such/model", "set 'model'"),
     ],
 )
 def test_a_node_refuses_bad_parameters(monkeypatch, name, parameter, cause):

@@ -4,15 +4,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphcot_ros.reasoning.dialogue import Dialogue, Status, says_stop
-from graphcot_ros.reasoning.phrases import Voice, language_of
+from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.scene.meaning import Meaning
+from graphcot_ros.scene.vocabulary import language_of
 
 DESK = desk()
+NO_PICTURES = Meaning(lambda texts: pytest.fail("a graph without embeddings needs no model"))
 
 
 def talk(*turns, graph=DESK):
     question = None
     for text in turns:
-        decision = Dialogue(graph, Voice(language_of(text)), None, question).decide(text)
+        decision = Dialogue(graph, Voice(language_of(text)), NO_PICTURES, None, question).decide(
+            text
+        )
         question = decision.question
     return decision
 
@@ -58,6 +63,10 @@ def test_instructions_are_grounded(text, target, relation, destination):
         ("don't put the red mug in the box", "don't"),
         ("不要把红色的杯子放进盒子", "不要"),
         ("put the big red mug in the box", '"big"'),
+        ("如果下雨就把红色的杯子放进盒子", "如果"),
+        ("someday put the red mug in the box", "someday"),
+        ("avoid the red mug", "avoid"),
+        ("pick up the gizmo", "not found"),
         ("fold the towel", '"fold"'),
         ("put the red mug", "cannot tell"),
         ("no, put the red mug in the box", "cannot tell"),
@@ -111,7 +120,7 @@ def test_stop_is_heard_among_other_words(text):
 
 
 WORDS = "put,pick up,in,on,next to,left of,on the left,it,and"
-WORDS += ",red,orange,mug,box,block,bottle,table,one,down"
+WORDS += ",red,orange,mug,box,block,bottle,table,one,gizmo,empty,is,吗,what is in,down"
 WORDS += ",yes,把,放进,放到,里,旁边,左边,的,杯子,盒子,拿起"
 
 

@@ -6,7 +6,7 @@ from builders import lockstep
 
 from graphcot_ros.evaluation.episode import run_episode
 from graphcot_ros.evaluation.suites import TrueGoal, basic_task
-from graphcot_ros.sim.model import object_body
+from graphcot_ros.scene.graph import Lesson
 
 TASK, GOAL = "put the red mug in the box", TrueGoal("place", 1, "inside", 0)
 
@@ -27,22 +27,20 @@ def run_until(session, steps, words):
         session.wait(0.05)
 
 
-def move_object(session, index, position):
-    body = session.world.model.body(object_body(index))
-    address = session.world.model.jnt_qposadr[body.jntadr[0]]
-    session.world.data.qpos[address : address + 3] = position
-
-
 @pytest.mark.parametrize("seed", [2, 3, 4, 5, 11, 18])
-def test_basic_tasks(namer, seed):
-    with lockstep(namer, "basic", seed) as session:
+def test_basic_tasks(models, seed):
+    with lockstep(models, "basic", seed) as session:
         result = episode(session, *basic_task(session.world.scene))
     assert_clean(result)
-    assert result.reference_correct
+    assert result.reference_correct and result.graphs.id_switches == 0
+    assert np.median(result.graphs.centre_errors_mm) < 6
+    assert result.graphs.edges_right > 0.9 * max(
+        result.graphs.edges_found, result.graphs.edges_true
+    )
 
 
-def test_a_conversation_of_several_tasks(namer):
-    with lockstep(namer) as session:
+def test_a_conversation_of_several_tasks(models):
+    with lockstep(models) as session:
         assert session.execute("把杯子放进盒子").status == "question"
         assert session.execute("pick up the scissors").status == "refused"
         assert "no part of" in session.execute("pick up the box").reply
@@ -59,38 +57,39 @@ def test_a_conversation_of_several_tasks(namer):
         assert_clean(episode(session, "put the red mug in the box on the table"))
 
 
-def test_a_target_that_moves_is_grasped_where_it_now_is(namer):
+def test_a_target_that_moves_is_grasped_where_it_now_is(models):
     steps = []
-    with lockstep(namer, steps=steps) as session:
+    with lockstep(models, steps=steps) as session:
         session.instruct(TASK)
         session.wait(0.3)
-        move_object(session, 1, session.world.scene.objects[1].pose[:3, 3] + (0.04, 0.02, 0))
+        session.world.shift_object(1, (0.04, 0.02, 0))
         run_until(session, steps, "Done.")
     assert any(step.kind == "retry" and "has moved" in step.text for step in steps)
 
 
-def test_a_target_that_is_taken_away_fails_the_task_with_the_reason(namer):
-    with lockstep(namer) as session:
+def test_a_target_that_is_taken_away_fails_the_task_with_the_reason(models):
+    with lockstep(models) as session:
         session.instruct(TASK)
-        move_object(session, 1, (2, 2, -0.74))
+        session.world.shift_object(1, (2, 2, -0.74))
         session.wait(12)
         assert session.planner.task.success is False and "no longer" in session.planner.task.reply
 
 
-def test_a_slip_is_noticed_by_the_gripper(namer):
+def test_a_slip_is_noticed_by_the_gripper(models):
     steps = []
-    with lockstep(namer, steps=steps) as session:
+    with lockstep(models, steps=steps) as session:
         session.instruct(TASK)
         run_until(session, steps, "carry")
-        move_object(session, 1, session.world.scene.objects[1].pose[:3, 3])
+        here = np.array(session.truth()[-1].objects[1])[:3, 3]
+        session.world.shift_object(1, session.world.scene.objects[1].pose[:3, 3] - here)
         run_until(session, steps, "Done.")
     assert any(step.kind == "retry" and "slipped" in step.text for step in steps)
 
 
 @pytest.mark.parametrize("spoken", [True, False])
-def test_a_stop_keeps_the_load_and_the_next_task_goes_on_from_there(namer, spoken):
+def test_a_stop_keeps_the_load_and_the_next_task_goes_on_from_there(models, spoken):
     steps = []
-    with lockstep(namer, steps=steps) as session:
+    with lockstep(models, steps=steps) as session:
         session.instruct(TASK)
         run_until(session, steps, "carry")
         session.wait(0.5)
@@ -108,9 +107,48 @@ def test_a_stop_keeps_the_load_and_the_next_task_goes_on_from_there(namer, spoke
         assert_clean(episode(session, "put it in the box", GOAL))
 
 
-def test_a_stop_voids_reasoning_that_is_still_running(namer):
-    with lockstep(namer) as session:
+def test_a_stop_voids_reasoning_that_is_still_running(models):
+    with lockstep(models) as session:
         thinking = session.planner.hear(TASK, session.now)
         session.instruct("stop")
         assert session.planner.commit(thinking(), session.now).goal is None
         assert not session.planner.busy
+
+
+def teach(session, caption, **lesson):
+    node = next(node for node in session.graph.nodes.values() if caption in node.caption)
+    session.perception.lessons.teach(Lesson("Rex", **lesson), node)
+    session.perception.apply_lessons()
+    session.wait(0.3)
+
+
+@pytest.mark.parametrize(("thing", "kind"), [("red mug", "handle"), ("bottle", "side")])
+def test_a_taught_grasp_and_force_are_used(models, thing, kind):
+    steps = []
+    with lockstep(models, steps=steps) as session:
+        teach(session, thing, grasp=kind, grip_force_n=55.0)
+        assert_clean(episode(session, "pick up rex"))
+        assert session.world.model.actuator("gripper").forcerange[1] == 55
+        assert_clean(episode(session, "put it down"))
+    assert any(f"{kind} grasp" in step.text for step in steps)
+
+
+def test_what_must_never_be_touched_is_not(models):
+    with lockstep(models) as session:
+        teach(session, "red mug", never_touch=True)
+        for text in ("pick up Rex", TASK, "把积木放进红色的杯子"):
+            outcome = session.execute(text)
+            assert outcome.status == "refused" and "Rex" in outcome.reply
+
+
+def test_things_are_taken_from_a_stack_and_a_bowl(models):
+    with lockstep(models, "nested", 10) as session:
+        lower, upper, fruit = (session.world.scene.objects[index] for index in (2, 5, 6))
+        assert (
+            "has to come off"
+            in session.execute(f"pick up the {lower.color} thing under the can").reply
+        )
+        assert_clean(
+            episode(session, f"put the {upper.color} can on the table", TrueGoal("place", 5, "on"))
+        )
+        assert f"{fruit.kind}." in session.execute("what is in the bowl?").reply

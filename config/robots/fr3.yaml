@@ -11,7 +11,7 @@ servo_stiffness: [6000, 6000, 5000, 5000, 1500, 1500, 1000]
 hand:
   max_width: 0.08
   finger_breadth: 0.022
-  finger_thickness: 0.022
+  finger_thickness: 0.026
   fingertip_reach: 0.0095
   palm_setback: 0.037
   palm_breadth: 0.064

@@ -10,7 +10,8 @@ from graphcot_ros.core.settings import build_settings
 from graphcot_ros.pipeline.arguments import LaunchArguments
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.reasoning.dialogue import text_fault
-from graphcot_ros.reasoning.phrases import Voice, language_of
+from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.scene.vocabulary import language_of
 
 
 def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArguments:

@@ -10,7 +10,7 @@ from graphcot_ros.cli.sessions import open_session
 from graphcot_ros.core.geometry import invert
 from graphcot_ros.evaluation.episode import run_episode
 from graphcot_ros.evaluation.video import Video
-from graphcot_ros.perception.model_files import model_folder
+from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import resolve_parameters
 from graphcot_ros.pipeline.session import Listener
 from graphcot_ros.reasoning.chain import ReasoningStep
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     camera_from_base = invert(base_from_optical(parameters.simulator.seed))
     video = Video(Path(options.video), options.text, PINHOLE, camera_from_base)
     console = Console(options.json)
-    model_folder(parameters.scene_graph.model)
+    fetch_models(parameters.scene_graph)
     on_ros = has_ros() and not options.no_ros
     if on_ros:
         enter_ros()

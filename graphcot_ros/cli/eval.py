@@ -39,6 +39,6 @@ def run(options: argparse.Namespace) -> int:
         console.say(f"seed {seed:<6} {verdict} {episode.instruction}  →  {episode.outcome.reply}")
     summary = summarize(episodes)
     for name, value in summary.items():
-        console.say(f"{name:<19} {value}")
+        console.say(f"{name:<24} {value}")
     console.result({**summary, "results": [episode.as_dict() for episode in episodes]})
     return 0

@@ -21,6 +21,7 @@ class LiveSession:
     def __init__(self, parameters: GraphParameters, listener: Listener) -> None:
         self._truth: list[Truth] = []
         self._unread = ""
+        self.graphs: list[SceneGraph] = []
         with contextlib.ExitStack() as stack:
             self.domain_id, claim = reserve_private_domain()
             stack.enter_context(claim)
@@ -33,6 +34,7 @@ class LiveSession:
             join_simulation(self.domain_id)
             self.client = Client(self.domain_id, listener, self.supervisor.check)
             stack.callback(self.client.close)
+            self.client.on_graph = self.graphs.append
             self._cleanup = stack.pop_all()
 
     def wait_until_ready(self) -> SceneGraph:

@@ -38,7 +38,6 @@ def build_parser() -> argparse.ArgumentParser:
 
     say = command("say", "Instruct the running graph; without TEXT, one instruction per line.")
     say.add_argument("text", nargs="?")
-    say.add_argument("--domain-id", default=str(SIMULATION_DOMAIN), help="the simulation's domain")
 
     evaluate = command("eval", "Score episodes against simulator truth.")
     evaluate.add_argument("--suite", default="basic")
@@ -47,15 +46,40 @@ def build_parser() -> argparse.ArgumentParser:
     )
     evaluate.add_argument("--ros", action="store_true", help="on real nodes, in real time")
 
-    setup = command("setup", "Compile the ROS interfaces and download the model, ahead of need.")
+    perceive = command("perceive", "Turn a folder of RGB-D frames into graphs, masks and overlays.")
+    perceive.add_argument("folder", metavar="DIR", help="NAME-color.*, NAME-depth.png, camera.yaml")
+    perceive.add_argument("--out", required=True)
+    perceive.add_argument("--depth-scale", default="0.001", metavar="M", help="metres per unit")
+    perceive.add_argument("--detector-model", default="", help="a Grounding DINO name or folder")
+    perceive.add_argument("--objects-file", default="", help="of taught objects")
 
+    plan = command("plan", "Reason about a scene file, without an arm.")
+    plan.add_argument("text", nargs="*", help="an instruction, or the turns of a dialogue")
+    plan.add_argument("--scene", metavar="FILE")
+    plan.add_argument("--batch", metavar="CASES.jsonl", help="gives one line of JSON per case")
+
+    teach = command("teach", "Name an object that the running graph sees, for good.")
+    teach.add_argument("name")
+    teach.add_argument("--node", type=int, default=0, help="its id; needed if there are several")
+    teach.add_argument("--views", type=int, default=3, help="how many to take")
+    teach.add_argument("--grasp", default="", help="top, rim, side or handle")
+    teach.add_argument("--force", type=float, default=0.0, metavar="N", help="grip force")
+    teach.add_argument("--never-touch", action="store_true")
+    teach.add_argument("--forget", action="store_true", help="drop the name")
+
+    setup = command("setup", "Compile the ROS interfaces and download the models, ahead of need.")
+
+    for each in (say, teach):
+        each.add_argument(
+            "--domain-id", default=str(SIMULATION_DOMAIN), help="the simulation's domain"
+        )
     for each in (demo, evaluate):
         each.add_argument("--backend", default="mujoco")
         each.add_argument("--policy", default="geometric")
         each.add_argument("--params-file", default="", help="a ROS 2 parameter file")
-    for each in (demo, evaluate, setup):
+    for each in (demo, evaluate, perceive, setup):
         each.add_argument("--model", default=SIGLIP_MODEL, help="a SigLIP 2 name or folder")
-    for each in (demo, evaluate, say):
+    for each in (demo, evaluate, say, perceive, plan):
         each.add_argument("--json", action="store_true", help="print only JSON on standard output")
     return parser
 

@@ -3,30 +3,30 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from graphcot_ros.core.parameters import GraphParameters
-from graphcot_ros.perception.model_files import model_folder
+from graphcot_ros.core.parameters import GraphParameters, SceneGraphParameters
+from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.session import Listener, Session
 from graphcot_ros.sim.scenes import Scene
 
 if TYPE_CHECKING:
-    from graphcot_ros.perception.naming import Namer
+    from graphcot_ros.perception.models import Models
 
 
 def open_session(
     parameters: GraphParameters, scene: Scene, listener: Listener, on_ros: bool
 ) -> Session:
-    model_folder(parameters.scene_graph.model)  # here, where its download's progress can be seen
+    fetch_models(parameters.scene_graph)
     if on_ros:
         from graphcot_ros.cli.live import LiveSession
 
         return LiveSession(parameters, listener)
     from graphcot_ros.pipeline.lockstep import Lockstep
 
-    return Lockstep(parameters, scene, _namer(parameters.scene_graph.model), listener)
+    return Lockstep(parameters, scene, _models(parameters.scene_graph), listener)
 
 
 @cache
-def _namer(model: str) -> "Namer":
-    from graphcot_ros.perception.naming import Namer
+def _models(parameters: SceneGraphParameters) -> "Models":
+    from graphcot_ros.perception.models import Models
 
-    return Namer(model)
+    return Models(parameters)

@@ -3,13 +3,14 @@
 import argparse
 import sys
 
-from graphcot_ros.perception.naming import Namer
+from graphcot_ros.core.parameters import SceneGraphParameters
+from graphcot_ros.perception.models import Models
 from graphcot_ros.standalone.interfaces import ensure_interfaces, has_ros
 
 
 def run(options: argparse.Namespace) -> int:
     if has_ros():
         ensure_interfaces()
-    print(f"Preparing the model {options.model}…", file=sys.stderr)
-    Namer(options.model)
+    print("Preparing the models…", file=sys.stderr)
+    Models(SceneGraphParameters(model=options.model))
     return 0

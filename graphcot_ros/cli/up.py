@@ -8,7 +8,7 @@ import time
 
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import explanation
-from graphcot_ros.perception.model_files import model_folder
+from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import LaunchArguments, parse_arguments, resolve_parameters
 from graphcot_ros.pipeline.node_graph import joining_hint
 from graphcot_ros.sim.domains import claim_domain
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
     parameters = resolve_parameters(arguments)
     claim_domain(arguments.domain_id).close()
     enter_ros()
-    model_folder(parameters.scene_graph.model)
+    fetch_models(parameters.scene_graph)
     print(joining_hint(arguments.domain_id), file=sys.stderr)
     supervisor = Supervisor(parameters, arguments.domain_id, quiet=False)
     with contextlib.closing(supervisor), contextlib.suppress(KeyboardInterrupt):

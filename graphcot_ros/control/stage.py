@@ -7,7 +7,7 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.chunk import ActionChunk
 from graphcot_ros.core.clock import ArmClock
 from graphcot_ros.core.observation import ArmState
-from graphcot_ros.core.parameters import ControllerParameters
+from graphcot_ros.core.parameters import GRIP_FORCE_BOUNDS_N, ControllerParameters
 from graphcot_ros.core.status import CalibrationStatus, ControllerStatus
 from graphcot_ros.robot.description import joint_limits
 from graphcot_ros.robot.profile import load_profile
@@ -21,6 +21,7 @@ class Controller:
     def __init__(self, parameters: ControllerParameters) -> None:
         self.profile = load_profile(parameters.robot)
         self.gripper_width: float | None = None  # wanted; a stop never changes it
+        self.grip_force_n = parameters.grip_force_n
         self._parameters = parameters
         self._limits = joint_limits(self.profile)
         self._clock = ArmClock()
@@ -84,6 +85,10 @@ class Controller:
             due = int(np.searchsorted(horizon.times, self._clock.now(now), side="right"))
             width = horizon.actions[max(due - 1, 0), -1]
             self.gripper_width = float(np.clip(width, 0, self.profile.hand.max_width))
+            force = (
+                horizon.grip_force_n if horizon.grip_force_n > 0 else self._parameters.grip_force_n
+            )
+            self.grip_force_n = float(np.clip(force, *GRIP_FORCE_BOUNDS_N))
         if abs(horizon.stamp - self._clock.now(now)) < 1:
             self._horizon_stamp = horizon.stamp
 

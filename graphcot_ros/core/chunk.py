@@ -16,6 +16,7 @@ class ActionChunk:
     actions: Array  # (steps, joints + 1): joint positions in rad, then gripper width in m
     subgoal_id: int
     stop_epoch: int
+    grip_force_n: float = 0.0  # 0 for the controller's default
 
     @property
     def times(self) -> Array:

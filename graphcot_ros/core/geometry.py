@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
 Array = NDArray[Any]
+# From a camera's optical frame (x right, y down, z ahead) to its body frame (x ahead, z up).
+OPTICAL_TURN = ((0, 0, 1), (-1, 0, 0), (0, -1, 0))
 
 
 def make_pose(position: ArrayLike, rotation: ArrayLike | None = None) -> Array:

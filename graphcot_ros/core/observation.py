@@ -1,7 +1,9 @@
 """What the camera and the arm report. Stamps are seconds on the arm's clock."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from graphcot_ros.core.geometry import Array
@@ -17,11 +19,42 @@ class Pinhole:
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] = ()  # OpenCV's k1, k2, p1, p2, k3…; empty if there is none
+
+    @property
+    def matrix(self) -> Array:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
 
     def project(self, points: Array) -> Array:
         """(N, 3) points in the optical frame to (N, 2) pixels (column, row)."""
-        depth = np.maximum(points[:, 2:], 1e-6)
-        return np.asarray(points[:, :2] / depth * (self.fx, self.fy) + (self.cx, self.cy))
+        flat = points[:, :2] / np.maximum(points[:, 2:], 1e-6)
+        if self.distortion and len(points):
+            # Far outside the image, the polynomial would fold points back in.
+            rays = np.column_stack([np.clip(flat, -1.5, 1.5), np.ones(len(flat))])
+            zero, lens = np.zeros(3), np.array(self.distortion)
+            return cv2.projectPoints(rays, zero, zero, self.matrix, lens)[0].reshape(-1, 2)
+        return np.asarray(flat * (self.fx, self.fy) + (self.cx, self.cy))
+
+    def every(self, stride: int) -> "Pinhole":
+        """The camera of `image[::stride, ::stride]`."""
+        width, height = -(-self.width // stride), -(-self.height // stride)
+        fx, fy, cx, cy = (value / stride for value in (self.fx, self.fy, self.cx, self.cy))
+        return Pinhole(width, height, fx, fy, cx, cy, self.distortion)
+
+
+def make_pinhole(
+    width: int, height: int, matrix: Sequence[float], model: str, distortion: Sequence[float]
+) -> Pinhole:
+    """From the fields of a `CameraInfo`. Raises ValueError with the cause."""
+    if len(matrix) != 9 or not (np.isfinite(matrix).all() and matrix[0] > 0 and matrix[4] > 0):
+        raise ValueError("its matrix has no focal length, so the camera is not calibrated")
+    lens = tuple(distortion) if any(distortion) else ()
+    known = model in ("", "plumb_bob", "rational_polynomial") and len(lens) in (4, 5, 8, 12, 14)
+    if lens and not (known and np.isfinite(lens).all()):
+        raise ValueError(
+            f"{len(lens)} '{model}' coefficients are no lens I know; rectify the images"
+        )
+    return Pinhole(width, height, matrix[0], matrix[4], matrix[2], matrix[5], lens)
 
 
 @dataclass(frozen=True, eq=False)

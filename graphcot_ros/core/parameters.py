@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+from graphcot_ros.core import topics
 from graphcot_ros.core.settings import setting
 
 ROBOTS = ("fr3",)
 POLICIES = ("geometric",)
-SCENES = ("demo", "basic")
+SCENES = ("demo", "basic", "nested", "ten")
 SEED_BOUNDS = (0, 2**31 - 1)
 SIMULATION_DOMAIN = 87
+GRIP_FORCE_BOUNDS_N = (5, 70)
+SAM_MODEL = "facebook/sam2.1-hiera-tiny"
 SIGLIP_MODEL = "google/siglip2-base-patch16-224"
 
 
@@ -25,6 +28,20 @@ class ArmParameters:
 @dataclass(frozen=True)
 class SceneGraphParameters(ArmParameters):
     model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
+    mask_model: str = setting(SAM_MODEL, "SAM 2.1 model, for objects that geometry cannot part.")
+    detector_model: str = setting("", "A Grounding DINO model; if set, it finds the objects first.")
+    cameras: str = setting(topics.CAMERA, "The cameras' namespaces, with commas between.")
+    color_topic: str = setting(
+        topics.COLOR, "In each namespace; JPEG or PNG if it ends in `/compressed`."
+    )
+    depth_topic: str = setting(topics.DEPTH, "In each namespace, aligned to the colour.")
+    info_topic: str = setting(topics.CAMERA_INFO, "In each namespace.")
+    cloud_topic: str = setting("", "A `PointCloud2` that stands in for the depth image.")
+    depth_scale: float = setting(0.001, "Metres per unit of a 16UC1 depth image.", (1e-6, 1))
+    odometry_frame: str = setting("odom", "If TF has it above the base, the base may move.")
+    objects_file: str = setting(
+        "", "Where taught objects are kept; by default in the user's data folder."
+    )
     rate_hz: float = setting(5.0, "Most frames turned into a graph per second.", (1, 30))
     workspace_radius_m: float = setting(1.0, "Things farther from the base are ignored.", (0.3, 3))
     user_x_m: float = setting(1.2, "Where the speaker stands, in the base frame.", (-10, 10))
@@ -50,7 +67,7 @@ class PolicyParameters(ArmParameters):
 class ControllerParameters(ArmParameters):
     watchdog_s: float = setting(0.5, "Silence during motion that stops the arm.", (0.1, 2))
     tracking_error_rad: float = setting(0.25, "Joint error that stops the arm.", (0.02, 1))
-    grip_force_n: float = setting(30.0, "Force with which the gripper closes.", (5, 70))
+    grip_force_n: float = setting(30.0, "Force with which the gripper closes.", GRIP_FORCE_BOUNDS_N)
 
 
 @dataclass(frozen=True)

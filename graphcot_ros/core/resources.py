@@ -52,3 +52,10 @@ def read_yaml(path: Path, what: str, fix: str) -> dict[str, Any]:
 def read_profile_entries(robot: str) -> dict[str, Any]:
     path = share_directory() / "config" / "robots" / f"{robot}.yaml"
     return read_yaml(path, "robot profile", "name a profile in config/robots")
+
+
+def data_directory() -> Path:
+    """For what a user would miss, unlike the cache."""
+    return (
+        Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "graphcot_ros"
+    )

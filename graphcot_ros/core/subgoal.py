@@ -28,6 +28,7 @@ class SubGoal:
     destination_id: int = NO_NODE
     base_from_tool: Array = field(default_factory=lambda: np.eye(4))
     gripper_width: float = 0.0  # m; 0 closes on whatever is between the fingers
+    grip_force_n: float = 0.0  # 0 for the controller's default
     transit_height: float | None = None  # travel at least this high; None goes in a straight line
     held: Held | None = None
     allowed_contacts: tuple[int, ...] = ()

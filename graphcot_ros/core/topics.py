@@ -1,8 +1,11 @@
 """The names on the ROS graph. Stages use them to say what they are waiting for."""
 
-COLOR = "/camera/color/image_raw"
-DEPTH = "/camera/aligned_depth_to_color/image_raw"
-CAMERA_INFO = "/camera/aligned_depth_to_color/camera_info"
+CAMERA = "/camera"
+# Within a camera's namespace.
+COLOR = "color/image_raw"
+DEPTH = "aligned_depth_to_color/image_raw"
+CAMERA_INFO = "aligned_depth_to_color/camera_info"
+
 JOINT_STATES = "/joint_states"
 ARM_COMMANDS = "/arm_controller/commands"
 GRIPPER_ACTION = "/gripper_controller/gripper_cmd"
@@ -10,6 +13,8 @@ GRIPPER_ACTION = "/gripper_controller/gripper_cmd"
 CALIBRATION = "/graphcot/calibration_status"
 SCENE_GRAPH = "/graphcot/scene_graph"
 MARKERS = "/graphcot/markers"
+EMBED_TEXT = "/graphcot/embed_text"
+TEACH = "/graphcot/teach"
 INSTRUCT = "/graphcot/instruct"
 EXECUTE = "/graphcot/execute"
 REASONING = "/graphcot/reasoning"
@@ -20,3 +25,7 @@ CONTROLLER = "/graphcot/controller_status"
 STOP = "/graphcot/stop"
 RESUME = "/graphcot/resume"
 DIAGNOSTICS = "/diagnostics"
+
+
+def camera_topic(topic: str, namespace: str = CAMERA) -> str:
+    return topic if topic.startswith("/") else f"/{namespace.strip('/')}/{topic}".replace("//", "/")

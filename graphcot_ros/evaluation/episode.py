@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from graphcot_ros.core.subgoal import NO_NODE
+from graphcot_ros.evaluation.graph_scoring import (
+    GraphScore,
+    pair_nodes,
+    score_graphs,
+    summarize_graphs,
+    true_nodes,
+)
 from graphcot_ros.evaluation.scoring import HOLD_S, Score, score
 from graphcot_ros.evaluation.suites import TrueGoal
 from graphcot_ros.pipeline.session import Outcome, Session
@@ -23,6 +29,7 @@ class Episode:
     outcome: Outcome
     reference_correct: bool
     score: Score
+    graphs: GraphScore
     duration_s: float
 
     def as_dict(self) -> dict[str, Any]:
@@ -34,6 +41,7 @@ class Episode:
             "reference_correct": self.reference_correct,
             "duration_s": round(self.duration_s, 2),
             **asdict(self.score),
+            "id_switches": self.graphs.id_switches,
         }
 
 
@@ -43,6 +51,7 @@ def run_episode(
     """Without a `goal`, the episode is scored against the one that the planner chose."""
     graph = session.wait_until_ready()
     start = max(len(session.truth()) - 1, 0)
+    first_graph = len(session.graphs) - 1
     outcome = session.execute(text)
     session.wait(HOLD_S + 0.2 if outcome.intent else 0.2)
     history = session.truth()[start:]
@@ -50,7 +59,9 @@ def run_episode(
     home = Kinematics(profile).forward(profile.home)
     result = score(scene, goal or chosen, history, home)
     correct = chosen is not None and goal in (None, chosen)
-    return Episode(scene.seed, text, outcome, correct, result, history[-1].time - history[0].time)
+    graphs = score_graphs(scene, session.graphs[first_graph:], history)
+    duration = history[-1].time - history[0].time
+    return Episode(scene.seed, text, outcome, correct, result, graphs, duration)
 
 
 def summarize(episodes: list[Episode]) -> dict[str, Any]:
@@ -70,17 +81,11 @@ def summarize(episodes: list[Episode]) -> dict[str, Any]:
         "wrong_object": sum(each.wrong_object for each in scores),
         "collisions": sum(each.collisions for each in scores),
         "limit_violations": sum(each.limit_violations for each in scores),
+        **summarize_graphs([episode.graphs for episode in episodes]),
     }
 
 
 def _chosen_goal(outcome: Outcome, graph: SceneGraph, scene: Scene, truth: Truth) -> TrueGoal:
-    things = zip(scene.objects, truth.objects, strict=True)
-    centers = np.array([(pose @ thing.model.bounds.pose)[:3, 3] for thing, pose in things])
-
-    def nearest(node_id: int) -> int | None:
-        if node_id == NO_NODE or node_id not in graph.nodes:
-            return None
-        return int(np.linalg.norm(centers - graph.nodes[node_id].box.center, axis=1).argmin())
-
-    target, destination = nearest(outcome.target_id), nearest(outcome.destination_id)
+    index_of = {node.id: i for i, node in pair_nodes(true_nodes(scene, truth), graph).items()}
+    target, destination = index_of.get(outcome.target_id), index_of.get(outcome.destination_id)
     return TrueGoal(outcome.intent, target, outcome.relation, destination)

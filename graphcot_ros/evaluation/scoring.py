@@ -52,7 +52,9 @@ def score(scene: Scene, goal: TrueGoal | None, history: list[Truth], home: Array
         sum(steps),
         len(steps),
         len(lifted - {target}),
-        len({pair for truth in history for pair in _collisions(truth, goal)}),
+        len(
+            {pair for truth in history for pair in _collisions(truth, goal)} - _resting(history[0])
+        ),
         history[-1].limit_violations,
         shift,
         turn,
@@ -116,6 +118,11 @@ def _collisions(truth: Truth, goal: TrueGoal | None) -> set[tuple[int, int]]:
         if (a in (ARM, FINGER) and (a, b) != (FINGER, target))
         or (carried and target in (a, b) and a >= 0 and destination not in (a, b))
     }
+
+
+def _resting(start: Truth) -> set[tuple[int, int]]:
+    """Objects that touch before the task begins, as a mug does the box it is taken from."""
+    return {(a, b) for a, b in start.contacts if a >= 0}
 
 
 def _grasp_error(history: list[Truth], target: int | None) -> tuple[float | None, float | None]:

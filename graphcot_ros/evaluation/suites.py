@@ -7,7 +7,7 @@ import numpy as np
 from graphcot_ros.scene.vocabulary import load_vocabulary
 from graphcot_ros.sim.scenes import Scene
 
-SUITES = ("basic",)
+SUITES = ("basic", "nested")  # each has the scene of its name, and the same task
 _SENTENCES = {
     "en": (
         "put the {} in the box",

@@ -2,28 +2,25 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from graphcot_ros.core.errors import BadInputError
-from graphcot_ros.core.geometry import Array, transform_points
+from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.observation import Pinhole
 from graphcot_ros.reasoning.chain import ReasoningStep
-from graphcot_ros.scene.box import BOX_EDGES
+from graphcot_ros.scene.drawing import ACTIVE, draw_graph, font
 from graphcot_ros.scene.graph import SceneGraph
 
 FRAME_RATE = 10
 LEAD_IN_S = 1.0
 CAPTION_HEIGHT = 60
 GIF_WIDTH = 520
-PLAIN, ACTIVE = (120, 220, 255), (255, 200, 40)
-_FONTS = ("wqy-microhei.ttc", "NotoSansCJK-Regular.ttc", "PingFang.ttc", "msyh.ttc")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,21 +63,16 @@ class Video:
 
     def _draw(self, shot: _Shot) -> Image.Image:
         scene = np.asarray(cv2.imdecode(shot.jpeg, cv2.IMREAD_COLOR))
-        labels = []
-        for node in shot.graph.nodes.values() if shot.graph else ():
-            color = ACTIVE if shot.step and node.id in shot.step.node_ids else PLAIN
-            corners = transform_points(self._camera_from_base, node.box.corners)
-            pixels = self._camera.project(corners).round().astype(np.int32)
-            if not node.held:  # a carried box would trail the picture by a frame or two
-                cv2.polylines(scene, list(pixels[BOX_EDGES]), False, color, 1, cv2.LINE_AA)
-                labels.append(((pixels[:, 0].mean(), pixels[:, 1].min() - 2), node.caption, color))
+        if shot.graph:
+            active = shot.step.node_ids if shot.step else ()
+            scene = np.asarray(
+                draw_graph(scene, shot.graph, self._camera, self._camera_from_base, active)
+            )
         picture = Image.fromarray(np.pad(scene, ((0, CAPTION_HEIGHT), (0, 0), (0, 0))))
         pen, top = ImageDraw.Draw(picture), len(scene)
-        for position, text, color in labels:
-            pen.text(position, text, color, _font(14), "md", stroke_width=2, stroke_fill="black")
-        pen.text((10, top + 6), f"> {' '.join(self._title.split())}", "white", _font(20))
+        pen.text((10, top + 6), f"> {' '.join(self._title.split())}", "white", font(20))
         if shot.step:
-            pen.text((10, top + 35), f"{shot.step.kind}: {shot.step.text}", ACTIVE, _font(16))
+            pen.text((10, top + 35), f"{shot.step.kind}: {shot.step.text}", ACTIVE, font(16))
         return picture
 
 
@@ -106,14 +98,3 @@ def _write_gif(path: Path, pictures: list[Image.Image]) -> None:
         Image.fromarray(f).quantize(palette=palette, dither=Image.Dither.NONE) for f in frames
     )
     first.save(path, save_all=True, append_images=rest, duration=1000 // FRAME_RATE, loop=0)
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """One with Chinese glyphs, if the machine has any."""
-    for name in _FONTS:
-        try:
-            return ImageFont.truetype(name, size)
-        except OSError:
-            continue
-    return ImageFont.load_default(size)

@@ -1,66 +1,101 @@
-"""Subscribes to a camera, and pairs colour with the depth that was taken with it."""
+"""Subscribes to one camera, and pairs colour with the depth that was taken with it."""
 
 import time
 from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 
-from graphcot_ros.core import topics
+from graphcot_ros.core.errors import PerceptionError
+from graphcot_ros.core.geometry import transform_points
 from graphcot_ros.core.observation import RgbdFrame
+from graphcot_ros.core.parameters import SceneGraphParameters
+from graphcot_ros.core.topics import camera_topic
+from graphcot_ros.nodes.messages.camera import color_of, depth_of, pinhole_of, points_of
 from graphcot_ros.nodes.messages.geometry import seconds_of
-from graphcot_ros.nodes.messages.sensors import frame_of
+from graphcot_ros.perception.cloud import depth_from_cloud
+from graphcot_ros.robot.frames import TransformBuffer
 
-LARGEST_SKEW_S = 0.02
+IMAGE_SKEW_S = 0.02
+CLOUD_SKEW_S = 0.06  # a lidar is not triggered with the camera
 SILENCE_S = 1.5
-_KEPT = 8
+_KEPT = 10
 _HEADER_BYTES = 512
-_TYPES = {topics.COLOR: Image, topics.DEPTH: Image, topics.CAMERA_INFO: CameraInfo}
 
 
 class CameraInput:
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, node: Node, namespace: str, parameters: SceneGraphParameters) -> None:
+        self.namespace = namespace
+        self._node, self._depth_scale = node, parameters.depth_scale
+        self._color, self._depth, self._info = (
+            camera_topic(topic, namespace)
+            for topic in (
+                parameters.color_topic,
+                parameters.cloud_topic or parameters.depth_topic,
+                parameters.info_topic,
+            )
+        )
+        self._types = {
+            self._color: CompressedImage if self._color.endswith("/compressed") else Image,
+            self._depth: PointCloud2 if parameters.cloud_topic else Image,
+            self._info: CameraInfo,
+        }
+        self._skew = CLOUD_SKEW_S if parameters.cloud_topic else IMAGE_SKEW_S
         self._subscriptions: dict[str, Any] = {}
         self._heard: dict[str, float] = {}
         # Most images are never looked at, so they stay serialised.
         self._queues: dict[str, deque[tuple[float, bytes]]] = {
-            topic: deque(maxlen=_KEPT) for topic in _TYPES
+            topic: deque(maxlen=_KEPT) for topic in self._types
         }
         node.create_timer(0.5, self._match_publishers)
 
-    def pairs(self) -> list[tuple[float, bytes, bytes]]:
+    def pairs(self) -> Iterator[tuple[float, bytes, bytes]]:
         """(stamp, colour, depth) of the frames at hand, newest first."""
-        colors, depths = (list(self._queues[topic]) for topic in (topics.COLOR, topics.DEPTH))
-        pairs = []
-        for stamp, depth in reversed(depths) if colors and self._queues[topics.CAMERA_INFO] else ():
+        colors = self._queues[self._color]
+        for stamp, depth in (
+            reversed(self._queues[self._depth]) if colors and self._queues[self._info] else ()
+        ):
             color_stamp, color = min(colors, key=lambda each: abs(each[0] - stamp))
-            if abs(color_stamp - stamp) <= LARGEST_SKEW_S:
-                pairs.append((stamp, color, depth))
-        return pairs
+            if abs(color_stamp - stamp) <= self._skew:
+                yield stamp, color, depth
 
-    def decode(self, color: bytes, depth: bytes) -> RgbdFrame:
-        info = deserialize_message(self._queues[topics.CAMERA_INFO][-1][1], CameraInfo)
-        return frame_of(deserialize_message(color, Image), deserialize_message(depth, Image), info)
+    def decode(self, raw_color: bytes, raw_depth: bytes, transforms: TransformBuffer) -> RgbdFrame:
+        color = deserialize_message(raw_color, self._types[self._color])
+        depth = deserialize_message(raw_depth, self._types[self._depth])
+        camera = pinhole_of(deserialize_message(self._queues[self._info][-1][1], CameraInfo))
+        optical, source = (each.header.frame_id.lstrip("/") for each in (color, depth))
+        stamp = seconds_of(depth.header.stamp)
+        if isinstance(depth, PointCloud2):
+            pose = transforms.lookup(optical, [source], stamp)[source]
+            metres = depth_from_cloud(transform_points(pose, points_of(depth)), camera)
+        elif source != optical:
+            raise PerceptionError(
+                f"the depth is not aligned to the colour (their frames are '{source}' and "
+                f"'{optical}'): turn on the driver's alignment, and set depth_topic to its result"
+            )
+        else:
+            metres = depth_of(depth, self._depth_scale)
+        return RgbdFrame(stamp, optical, camera, color_of(color), metres)
 
     def waiting_for(self) -> str:
         silent = [
             topic
-            for topic in _TYPES
+            for topic in self._types
             if topic not in self._heard
-            or (topic != topics.CAMERA_INFO and time.monotonic() - self._heard[topic] > SILENCE_S)
+            or (topic != self._info and time.monotonic() - self._heard[topic] > SILENCE_S)
         ]
-        if silent or self.pairs():
+        if silent or any(self.pairs()):
             return ", ".join(silent)
-        return f"{topics.COLOR} and {topics.DEPTH} with stamps within {LARGEST_SKEW_S} s"
+        return f"{self._color} and {self._depth} with stamps within {self._skew} s"
 
     def _match_publishers(self) -> None:
         """Best effort loses large images, but a reliable reader cannot hear such a camera."""
-        for topic, kind in _TYPES.items():
+        for topic, kind in self._types.items():
             offers = self._node.get_publishers_info_by_topic(topic)
             lossy = any(o.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for o in offers)
             wanted = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -14,10 +15,10 @@ import graphcot_ros.msg as msg
 from graphcot_ros.action import Execute
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
+from graphcot_ros.nodes.messages.camera import color_of
 from graphcot_ros.nodes.messages.geometry import seconds_of
 from graphcot_ros.nodes.messages.motion import plain_of
 from graphcot_ros.nodes.messages.scene import graph_of, step_of
-from graphcot_ros.nodes.messages.sensors import color_of
 from graphcot_ros.nodes.runtime import NEWEST
 from graphcot_ros.pipeline.session import TASK_TIMEOUT_S, Listener, Outcome
 from graphcot_ros.scene.graph import SceneGraph
@@ -39,7 +40,8 @@ class Client:
         )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
-        self._graph: msg.SceneGraph | None = None
+        self.on_graph: Callable[[SceneGraph], None] = lambda graph: None
+        self.graph: SceneGraph | None = None
         self._health: dict[str, DiagnosticStatus] = {}
         self._action = ActionClient(node, Execute, topics.EXECUTE)
         node.create_subscription(msg.SceneGraph, topics.SCENE_GRAPH, self._on_graph, NEWEST)
@@ -48,11 +50,7 @@ class Client:
             msg.ReasoningStep, topics.REASONING, lambda m: listener.on_step(step_of(m)), 200
         )
         if listener.on_frame:
-            node.create_subscription(Image, topics.COLOR, self._on_image, 2)
-
-    @property
-    def graph(self) -> SceneGraph | None:
-        return self._graph and graph_of(self._graph)
+            node.create_subscription(Image, topics.camera_topic(topics.COLOR), self._on_image, 2)
 
     @property
     def complaints(self) -> list[str]:
@@ -76,7 +74,12 @@ class Client:
 
     def wait_until_ready(self, timeout_s: float) -> SceneGraph:
         def ready() -> bool:
-            return bool(self._graph and "graphcot: planner" in self._health and not self.complaints)
+            return bool(
+                self.graph
+                and self.graph.named
+                and "graphcot: planner" in self._health
+                and not self.complaints
+            )
 
         graph = (
             self.spin_until(ready, timeout_s) and self.wait_for_planner(timeout_s) and self.graph
@@ -85,6 +88,17 @@ class Client:
             causes = " ".join(self.complaints) or "No node has reported."
             raise GraphCotError(f"The nodes were not ready within {timeout_s:.0f} s. {causes}")
         return graph
+
+    def call(self, kind: Any, name: str, request: Any) -> Any:
+        service = self.node.create_client(kind, name)
+        try:
+            if self.spin_until(service.service_is_ready, ANSWER_TIMEOUT_S):
+                answer = service.call_async(request)
+                if self.spin_until(answer.done, ANSWER_TIMEOUT_S):
+                    return answer.result()
+        finally:
+            self.node.destroy_client(service)
+        raise GraphCotError(f"Nothing answers on {name}: is its node running?")
 
     def execute(self, text: str) -> Outcome:
         """Ctrl-C or a time-out cancels the task, so that the arm does not go on unwatched."""
@@ -110,7 +124,8 @@ class Client:
         self._context.try_shutdown()
 
     def _on_graph(self, message: msg.SceneGraph) -> None:
-        self._graph = message
+        self.graph = graph_of(message)
+        self.on_graph(self.graph)
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         self._health |= {s.name: s for s in message.status if s.name.startswith("graphcot: ")}

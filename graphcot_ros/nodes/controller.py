@@ -93,7 +93,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         if width is not None and (sent is None or abs(width - sent) > GRIPPER_STEP_M):
             goal = GripperCommand.Goal()
             goal.command.position = width / len(self._controller.profile.finger_joints)
-            goal.command.max_effort = self.parameters.grip_force_n
+            goal.command.max_effort = self._controller.grip_force_n
             # The planner judges a grasp by the fingers' width, so the result is not awaited.
             self._gripper.send_goal_async(goal)
             self._sent_width = width

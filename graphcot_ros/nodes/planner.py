@@ -1,10 +1,12 @@
 """Takes instructions, reasons about them off the executor thread, and watches over the task."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -14,6 +16,8 @@ from sensor_msgs.msg import JointState
 import graphcot_ros.msg as msg
 from graphcot_ros.action import Execute
 from graphcot_ros.core import topics
+from graphcot_ros.core.errors import GraphCotError
+from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import PlannerParameters
 from graphcot_ros.core.status import ControllerStatus
 from graphcot_ros.nodes.messages.motion import plain_of, subgoal_message
@@ -22,9 +26,10 @@ from graphcot_ros.nodes.messages.sensors import arm_state_of
 from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
 from graphcot_ros.reasoning.dialogue import Decision, Status
 from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Planner
-from graphcot_ros.srv import Instruct
+from graphcot_ros.srv import EmbedText, Instruct
 
 START_UP_S = 30.0
+EMBED_TIMEOUT_S = 8.0
 
 
 class PlannerNode(StageNode[PlannerParameters]):
@@ -32,7 +37,8 @@ class PlannerNode(StageNode[PlannerParameters]):
 
     def __init__(self) -> None:
         super().__init__(PlannerParameters)
-        self._planner = Planner(self.parameters, first_id=time.time_ns() // 10**6)
+        self._planner = Planner(self.parameters, self._embed_text, time.time_ns() // 10**6)
+        self._embedder = self.create_client(EmbedText, topics.EMBED_TEXT)
         self._thinker = ThreadPoolExecutor(max_workers=1)
         self._waits: list[tuple[Callable[[], bool], Future]] = []
         self._goals: dict[int, ServerGoalHandle] = {}  # by task id
@@ -47,6 +53,16 @@ class PlannerNode(StageNode[PlannerParameters]):
 
     def waiting_for(self) -> str:
         return self._planner.waiting_for(time.monotonic())
+
+    def _embed_text(self, texts: Sequence[str]) -> Array:
+        """Blocks, so it is for the reasoning thread alone."""
+        answered = threading.Event()
+        call = self._embedder.call_async(EmbedText.Request(texts=texts))
+        call.add_done_callback(lambda _: answered.set())
+        if not (answered.wait(EMBED_TIMEOUT_S) and call.result().embeddings):
+            self._embedder.remove_pending_request(call)
+            raise GraphCotError(f"{topics.EMBED_TEXT} did not answer")
+        return np.array(call.result().embeddings).reshape(len(texts), -1)
 
     def _on_graph(self, message: msg.SceneGraph) -> None:
         self._planner.on_graph(graph_of(message), time.monotonic())

@@ -1,27 +1,37 @@
-"""Turns the camera's frames into the scene graph and its markers."""
+"""Turns the cameras' frames into the scene graph and its markers."""
 
+import array
+import contextlib
 import os
 import queue
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.task import Future
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 import graphcot_ros.msg as msg
 from graphcot_ros.core import topics
-from graphcot_ros.core.errors import PerceptionError, TransformError
+from graphcot_ros.core.errors import BadInputError, PerceptionError, TransformError
 from graphcot_ros.core.parameters import SceneGraphParameters
 from graphcot_ros.nodes.camera_input import CameraInput
 from graphcot_ros.nodes.messages.geometry import transforms_of
 from graphcot_ros.nodes.messages.markers import marker_messages
-from graphcot_ros.nodes.messages.motion import held_of
+from graphcot_ros.nodes.messages.motion import held_of, plain_of
 from graphcot_ros.nodes.messages.scene import graph_message
 from graphcot_ros.nodes.runtime import NEWEST, StageNode, run_node
-from graphcot_ros.perception.naming import Namer
+from graphcot_ros.perception.jobs import Job, Result
+from graphcot_ros.perception.lessons import open_lessons
+from graphcot_ros.perception.models import Models
 from graphcot_ros.perception.stage import Perception
-from graphcot_ros.perception.tracking import NamingJob
+from graphcot_ros.scene.graph import Lesson
+from graphcot_ros.srv import EmbedText, Teach
 
 NICENESS = 5
+MOST_TEXTS = 1000
 
 
 class SceneGraphNode(StageNode[SceneGraphParameters]):
@@ -30,27 +40,37 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
     def __init__(self) -> None:
         os.nice(NICENESS)  # the controller's tick comes first
         super().__init__(SceneGraphParameters)
-        self._namer = Namer(self.parameters.model)
-        self._perception = Perception(self.parameters)
-        self._camera = CameraInput(self)
-        self._jobs: queue.SimpleQueue[NamingJob] = queue.SimpleQueue()
-        self._names: queue.SimpleQueue[tuple[int, dict[str, float]]] = queue.SimpleQueue()
-        self._problem = self._missing_transform = ""
-        self._last_stamp: float | None = None
+        self._perception = Perception(self.parameters, open_lessons(self.parameters))
+        self._models = Models(self.parameters)
+        namespaces = [name.strip() for name in self.parameters.cameras.split(",")]
+        self._cameras = [CameraInput(self, name, self.parameters) for name in namespaces]
+        self._troubles: dict[CameraInput, PerceptionError | TransformError] = {}
+        self._last_stamps: dict[CameraInput, float] = {}
+        self._jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[Result] = queue.SimpleQueue()
+        self._text_worker = ThreadPoolExecutor(max_workers=1)
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, NEWEST)
         self._markers = self.create_publisher(MarkerArray, topics.MARKERS, NEWEST)
         latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self.create_subscription(TFMessage, "/tf", lambda m: self._on_tf(m, False), 100)
         self.create_subscription(TFMessage, "/tf_static", lambda m: self._on_tf(m, True), latched)
         self.create_subscription(msg.SubGoal, topics.SUBGOAL, self._on_subgoal, NEWEST)
+        group = ReentrantCallbackGroup()
+        self.create_service(EmbedText, topics.EMBED_TEXT, self._embed_text, callback_group=group)
+        self.create_service(Teach, topics.TEACH, self._teach)
         self.create_timer(1 / self.parameters.rate_hz, self._refresh)
-        self.start_thread(self._name_objects)
+        self.start_thread(self._run_jobs)
 
     def waiting_for(self) -> str:
-        return self._camera.waiting_for() or self._missing_transform
+        waits = [camera.waiting_for() for camera in self._cameras]
+        waits += [str(e) for e in self._troubles.values() if isinstance(e, TransformError)]
+        return "; ".join(filter(None, waits))
 
     def problem(self) -> str:
-        return self._problem
+        errors = self._troubles.items()
+        return "; ".join(
+            f"camera {c.namespace}: {e}" for c, e in errors if isinstance(e, PerceptionError)
+        )
 
     def _on_tf(self, message: TFMessage, static: bool) -> None:
         self._perception.transforms.add(transforms_of(message, static))
@@ -59,38 +79,70 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         self._perception.held = held_of(message)
 
     def _refresh(self) -> None:
-        while not self._names.empty():
-            self._perception.set_name(*self._names.get())
-        # TF may trail the newest image, so an older frame that it covers will do.
-        for stamp, color, depth in self._camera.pairs():
-            if stamp == self._last_stamp:
-                return
-            try:
-                graph, jobs = self._perception.process(self._camera.decode(color, depth))
-            except TransformError as error:
-                self._missing_transform = str(error)
-                continue
-            except PerceptionError as error:
-                self._problem = str(error)
-                return
-            self._last_stamp, self._problem, self._missing_transform = stamp, "", ""
-            for job in jobs:
-                self._jobs.put(job)
-            if graph:
-                base_frame = self._perception.profile.base_frame
-                self._graphs.publish(graph_message(graph, base_frame))
-                if self._markers.get_subscription_count():
-                    self._markers.publish(marker_messages(graph, base_frame))
-            return
+        while not self._results.empty():
+            self._submit(self._perception.finish(self._results.get()))
+        fresh = [self._take_frame(camera) for camera in self._cameras]
+        if any(fresh) and (graph := self._perception.graph()):
+            base_frame = self._perception.profile.base_frame
+            self._graphs.publish(graph_message(graph, base_frame))
+            if self._markers.get_subscription_count():
+                self._markers.publish(marker_messages(graph, base_frame))
 
-    def _name_objects(self) -> None:
-        os.nice(NICENESS)  # of this thread alone, so that naming never holds up tracking
-        while not self.ending.is_set():
+    def _take_frame(self, camera: CameraInput) -> bool:
+        # TF may trail the newest image, so an older frame that it covers will do.
+        trouble = None
+        for stamp, color, depth in camera.pairs():
+            if stamp == self._last_stamps.get(camera):
+                break
             try:
-                job = self._jobs.get(timeout=0.2)
-            except queue.Empty:
-                continue
-            self._names.put((job.node_id, self._namer.name(job.crop)))
+                frame = camera.decode(color, depth, self._perception.transforms)
+                self._submit(self._perception.process(frame))
+            except (PerceptionError, TransformError) as error:
+                self._troubles[camera] = trouble = trouble or error
+                if isinstance(error, PerceptionError):
+                    self._troubles[camera] = error
+                    break
+            else:
+                self._last_stamps[camera] = stamp
+                self._troubles.pop(camera, None)
+                return True
+        return False
+
+    def _submit(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._jobs.put(job)
+
+    def _run_jobs(self) -> None:
+        os.nice(NICENESS)  # of this thread alone, so that the networks never hold up tracking
+        while not self.ending.is_set():
+            with contextlib.suppress(queue.Empty):
+                for result in self._models.run([self._jobs.get(timeout=0.2)]):
+                    self._results.put(result)
+
+    async def _embed_text(self, request: EmbedText.Request, _: Any) -> EmbedText.Response:
+        if not 0 < len(request.texts) <= MOST_TEXTS:
+            return EmbedText.Response()
+        done = Future(executor=self.executor)
+        work = self._text_worker.submit(self._models.siglip.embed_text, request.texts)
+        work.add_done_callback(done.set_result)
+        await done
+        return EmbedText.Response(embeddings=array.array("f", work.result().tobytes()))
+
+    def _teach(self, request: Teach.Request, _: Any) -> Teach.Response:
+        perception, node_id = self._perception, 0
+        try:
+            if request.forget:
+                perception.lessons.forget(request.name)
+                message = f"Forgot '{request.name}'."
+            else:
+                nodes = [track.node for track in perception.inventory.tracks]
+                node = perception.lessons.pupil(request.name, request.node_id, nodes)
+                node_id, views = node.id, perception.lessons.teach(plain_of(Lesson, request), node)
+                message = f"Object #{node_id} is '{request.name}'; views so far: {views}."
+        except BadInputError as error:
+            return Teach.Response(success=False, message=str(error))
+        perception.apply_lessons()
+        return Teach.Response(success=True, message=message, node_id=node_id)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,9 @@ from tf2_msgs.msg import TFMessage
 from graphcot_ros.core import topics
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import SimulatorParameters
+from graphcot_ros.nodes.messages.camera import frame_messages
 from graphcot_ros.nodes.messages.geometry import tf_message, time_message
-from graphcot_ros.nodes.messages.sensors import frame_messages, joint_state_message
+from graphcot_ros.nodes.messages.sensors import joint_state_message
 from graphcot_ros.nodes.runtime import LATCHED, StageNode, run_node
 from graphcot_ros.robot.description import urdf_text
 from graphcot_ros.robot.profile import load_profile
@@ -58,9 +59,9 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         self._tf = self.create_publisher(TFMessage, "/tf", 100)
         self._sim_clock = self.create_publisher(Clock, "/clock", 10)
         self._camera = (
-            self.create_publisher(Image, topics.COLOR, 2),
-            self.create_publisher(Image, topics.DEPTH, 2),
-            self.create_publisher(CameraInfo, topics.CAMERA_INFO, 2),
+            self.create_publisher(Image, topics.camera_topic(topics.COLOR), 2),
+            self.create_publisher(Image, topics.camera_topic(topics.DEPTH), 2),
+            self.create_publisher(CameraInfo, topics.camera_topic(topics.CAMERA_INFO), 2),
         )
         self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(
             tf_message([CAMERA_TRANSFORM])

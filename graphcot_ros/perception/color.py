@@ -1,5 +1,8 @@
 """Names colours by the basic colour words."""
 
+from collections import Counter
+from collections.abc import Mapping
+
 import cv2
 import numpy as np
 
@@ -8,6 +11,7 @@ from graphcot_ros.core.geometry import Array
 # Each word holds up to this hue, in degrees.
 _HUES = (("red", 14), ("orange", 41), ("yellow", 70), ("green", 175), ("blue", 255))
 _HUES_TO_RED = (("purple", 310), ("pink", 340), ("red", 361))
+_IN_SHADE = {"grey": "white", "brown": "orange"}
 _MOST_PIXELS = 600
 
 
@@ -27,3 +31,17 @@ def color_shares(pixels: Array) -> dict[str, float]:
     names[(lit < 0.2) | ((value < 0.2) & (saturation * value < 0.09))] = "black"
     found, counts = np.unique(names, return_counts=True)
     return {str(name): count / len(names) for name, count in zip(found, counts, strict=True)}
+
+
+def color_likeness(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    """From 0 for no colour in common to 1 for the same shares."""
+    return sum(min(share, second.get(name, 0.0)) for name, share in first.items())
+
+
+def other_colors(first: Array, second: Array) -> bool:
+    """Whether two sets of RGB pixels differ by more than shade would make them."""
+    lit: list[Counter[str]] = [Counter(), Counter()]
+    for shares, pixels in zip(lit, (first, second), strict=True):
+        for name, share in color_shares(pixels).items():
+            shares[_IN_SHADE.get(name, name)] += round(100 * share)
+    return (lit[0] & lit[1]).total() < 40

@@ -5,30 +5,31 @@ import numpy as np
 
 from graphcot_ros.core.geometry import Array
 
-MARGIN = 1.35
+MARGIN = 1.3
 
 
-def object_crop(image: Array, pixels: Array, others: Array) -> Array:
-    """A square around the flat indices `pixels`, with the pixels of `others` painted out."""
-    rows, columns = np.divmod(pixels, image.shape[1])
-    side = int(MARGIN * max(np.ptp(rows), np.ptp(columns))) + 8
-    left = int(columns.min() + columns.max() - side) // 2
-    top = int(rows.min() + rows.max() - side) // 2
-
-    def window(array: Array) -> Array:
-        shift = np.array([[1, 0, -left], [0, 1, -top]], np.float32)
-        return cv2.warpAffine(array, shift, (side, side), borderMode=cv2.BORDER_REPLICATE)
-
-    def mask(indices: Array) -> Array:
-        flags = np.zeros(image.shape[:2], np.uint8)
-        flags.flat[indices] = 1
-        return window(flags)
-
-    own: Array = np.zeros((side, side), np.uint8)
-    cv2.fillConvexPoly(own, cv2.convexHull(cv2.findNonZero(mask(pixels))), (1,))
-    own = cv2.dilate(own, np.ones((3, 3), np.uint8))
-    foreign = cv2.dilate(mask(others), np.ones((11, 11), np.uint8)) > own
-    crop, backdrop = window(image), ~foreign & (own == 0)
-    if backdrop.any():
-        crop[foreign] = np.median(crop[backdrop], axis=0)
+def object_crop(image: Array, own: Array, others: Array) -> Array:
+    """A square around the mask `own`, with the mask `others` painted out."""
+    left, top, width, height = cv2.boundingRect(own)
+    side = int(MARGIN * max(width, height)) + 8
+    shift = np.array(
+        [[1, 0, (side - width) // 2 - left], [0, 1, (side - height) // 2 - top]], float
+    )
+    crop = cv2.warpAffine(image, shift, (side, side))
+    own = cv2.warpAffine(own.astype(np.uint8), shift, (side, side))
+    others = cv2.warpAffine(others.astype(np.uint8), shift, (side, side), borderValue=(1,))
+    # Depth has holes on shiny parts, so all within the outline that is no other's is kept.
+    outline = cv2.fillConvexPoly(np.zeros_like(own), cv2.convexHull(cv2.findNonZero(own)), (1,))
+    kept = cv2.dilate((outline > others).astype(np.uint8), np.ones((3, 3), np.uint8))
+    foreign = cv2.dilate(others, np.ones((11, 11), np.uint8)) > kept
+    backdrop = ~foreign & (outline == 0)
+    crop[foreign] = np.median(crop[backdrop][::7], axis=0) if backdrop.any() else 160
+    # What covers the object is given the object's own colours, so that its shape stays whole.
+    covered = foreign & (outline > 0)
+    if covered.any():
+        weight: Array = own.astype(np.float32)
+        total, weight = (
+            cv2.GaussianBlur(a, (0, 0), side / 14) for a in (crop * weight[..., None], weight)
+        )
+        crop[covered] = total[covered] / np.maximum(weight[covered, None], 1e-9)
     return crop

@@ -1,68 +1,171 @@
-"""Grasps from above that fit the gripper: across the body, or on a container's rim."""
+"""Ranked grasps: from the top, from the side, on a rim and on a handle."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from graphcot_ros.core.geometry import Array, invert, top_down_pose, transform_points
-from graphcot_ros.perception.shape import WALL_M
+from graphcot_ros.core.geometry import Array
+from graphcot_ros.perception.containers import WALL_M
+from graphcot_ros.perception.outlines import thinned
+from graphcot_ros.perception.shape import Shape
 from graphcot_ros.robot.hand import Hand
-from graphcot_ros.scene.box import Box
-from graphcot_ros.scene.graph import Cavity, Grasp
+from graphcot_ros.scene.graph import Grasp
 
-FINGER_PLAY_M = 0.005  # least spare opening, both sides together
+FINGER_PLAY_M = 0.004  # least spare opening, both sides together
+SPARE_OPENING_M = 0.028
 SURFACE_CLEARANCE_M = 0.003
 PALM_CLEARANCE_M = 0.008
+TIGHT_MARGIN_M, ROOMY_MARGIN_M = 0.006, 0.018
 RIM_DEPTH_M = 0.015
-RIM_OPENING_M = 0.036
-_MOST_POINTS = 1500
+HANDLE_WIDTH_M = 0.011
+# From straight down. The flatter keeps the palm off a tall body, but needs height for the wrist.
+SHOULDER_TILT_RAD, WAIST_TILT_RAD = np.radians((50, 78))
+SHORTEST_FOR_SIDE_M = 0.08
+# From above is surest: it needs least room, and the load hangs straight.
+_MERIT = {"top": 1.0, "rim": 0.9, "side": 0.55, "handle": 0.5}
 
 
-def find_grasps(points: Array, box: Box, cavity: Cavity | None, hand: Hand) -> tuple[Grasp, ...]:
-    """Best first. Neighbours are not considered here."""
-    points = points[:: len(points) // _MOST_POINTS + 1].astype(float)
-    if cavity:
-        return tuple(_rim_grasps(points, box, cavity, hand)) if cavity.round else ()
-    # A wider grasp is askew, and turns the object as the fingers close.
-    return tuple(sorted(_top_grasps(points, box, hand), key=lambda grasp: grasp.width))
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The grasps that fit one object, before its neighbours are considered."""
+
+    poses: Array  # (G, 4, 4)
+    widths: Array
+    openings: Array
+    scores: Array
+    kinds: Array
+
+    def __getitem__(self, index: Array) -> "Candidates":
+        return Candidates(*(column[index] for column in vars(self).values()))
 
 
-def _top_grasps(points: Array, box: Box, hand: Hand) -> Iterator[Grasp]:
+def find_candidates(shape: Shape, level: float, hand: Hand) -> Candidates:
+    """`level` is the height of the table."""
+    points = thinned(shape.points, 500)
+    found = [] if shape.cavity else [_from_top(shape, points, hand)]
+    if shape.box.size[2] > SHORTEST_FOR_SIDE_M and shape.box.size[:2].min() < hand.max_width + 0.02:
+        found.append(_from_side(shape, points, hand))
+    if shape.cavity and shape.cavity.round:
+        found.append(_on_rim(shape, points))
+    if shape.handle:
+        yaw = np.arctan2(shape.handle.direction[1], shape.handle.direction[0]) + np.pi / 2
+        poses = _poses(shape.handle.position, np.array([yaw]), 0.0)
+        found.append(_candidates("handle", poses, np.array([HANDLE_WIDTH_M]), hand.max_width))
+    found = found or [_candidates("top", np.empty((0, 4, 4)), np.empty(0), 0.0)]
+    columns = zip(*(vars(each).values() for each in found), strict=True)
+    every = Candidates(*map(np.concatenate, columns))
+    every = every[every.widths + FINGER_PLAY_M <= hand.max_width]
+    every = every[hand.lowest(every.poses) > level + SURFACE_CLEARANCE_M - 1e-4]
+    if not len(every.poses):
+        return every
+    return every[hand.blocked(points, every.poses, every.openings, 0.002, every.openings) < 2]
+
+
+def clear_grasps(candidates: Candidates, obstacles: Array, hand: Hand) -> tuple[Grasp, ...]:
+    """Those that touch none of the neighbours' points, best first."""
+    poses, openings, scores = candidates.poses, candidates.openings, candidates.scores.copy()
+    if len(poses) and len(obstacles):
+        cramped = np.flatnonzero(hand.blocked(obstacles, poses, openings, ROOMY_MARGIN_M) > 1)
+        if len(cramped):
+            blocked = hand.blocked(obstacles, poses[cramped], openings[cramped], TIGHT_MARGIN_M) > 1
+            scores[cramped] *= np.where(blocked, 0.0, 0.9)
+    return tuple(
+        Grasp(
+            poses[i],
+            float(candidates.widths[i]),
+            float(openings[i]),
+            str(candidates.kinds[i]),
+            float(scores[i]),
+        )
+        for i in np.argsort(-scores, kind="stable")
+        if scores[i] > 0
+    )
+
+
+def _from_top(shape: Shape, points: Array, hand: Hand) -> Candidates:
+    box = shape.box
     z = max(
         box.center[2],
         box.top - hand.palm_setback + PALM_CLEARANCE_M,
         box.bottom + hand.fingertip_reach + SURFACE_CLEARANCE_M,
     )
-    if z + SURFACE_CLEARANCE_M > box.top + hand.fingertip_reach:
-        return
     reached = points[points[:, 2] > z - hand.fingertip_reach - 0.003]
-    upright = z > box.center[2] + 0.02  # held by its top, as a bottle is by the cap
-    center = _middle(reached) if upright else box.center[:2]
-    for yaw in box.yaw + np.arange(8) * np.pi / 8:
-        pose = top_down_pose(np.append(center, z), yaw)
-        local = transform_points(invert(pose), reached)
-        between = local[np.abs(local[:, 0]) < hand.finger_breadth / 2, 1]
-        if len(between) < 10:
-            continue
-        low, high = np.percentile(between, (1, 99))
-        if high - low + FINGER_PLAY_M <= hand.max_width:
-            pose[:3, 3] += pose[:3, 1] * (low + high) / 2
-            yield Grasp(pose, float(high - low), min(high - low + 0.03, hand.max_width), "top")
+    center = box.center[:2]
+    if z > box.center[2] + 0.02 and len(reached):  # held by its top, as a bottle is by the cap
+        center = (reached[:, :2].min(axis=0) + reached[:, :2].max(axis=0)) / 2
+    yaws = box.yaw + np.arange(8) * np.pi / 8
+    poses = _poses(np.append(center, z), yaws, 0.0)
+    if box.size[:2].max() > max(0.12, 1.8 * box.size[:2].min()):
+        # A long thing can also be taken off centre, where there may be more room.
+        lengthwise = box.pose[:3, int(box.size[1] > box.size[0])]
+        across = poses[np.abs(poses[:, :3, 1] @ lengthwise) < 0.5]
+        shifted = [
+            across + np.pad(lengthwise[:, None] * s, ((0, 1), (3, 0))) for s in (-0.025, 0.025)
+        ]
+        poses = np.concatenate([poses, *shifted])
+    off_center = np.hypot(*(poses[:, :2, 3] - center).T)
+    found = _across_body("top", poses, reached, hand)
+    found.scores[:] *= 1 - 6 * off_center
+    return found
 
 
-def _middle(points: Array) -> Array:
-    return np.asarray(np.percentile(points[:, :2], (1, 99), axis=0).mean(axis=0))
+def _from_side(shape: Shape, points: Array, hand: Hand) -> Candidates:
+    box = shape.box
+    tall = box.size[2] > 0.14
+    z = max(box.center[2], box.bottom + hand.wrist_radius) if tall else box.top - 0.022
+    yaws = box.yaw + np.arange(8) * np.pi / 4
+    poses = _poses(
+        np.append(box.center[:2], z), yaws, WAIST_TILT_RAD if tall else SHOULDER_TILT_RAD
+    )
+    # Drawn back, so that the palm stays clear of the body.
+    poses[:, :3, 3] -= poses[:, :3, 2] * 0.008
+    return _across_body("side", poses, points[np.abs(points[:, 2] - z) < 0.02], hand)
 
 
-def _rim_grasps(points: Array, box: Box, cavity: Cavity, hand: Hand) -> Iterator[Grasp]:
-    z, center = box.top - RIM_DEPTH_M, cavity.box.center[:2]
+def _on_rim(shape: Shape, points: Array) -> Candidates:
+    z, center = shape.box.top - RIM_DEPTH_M, shape.box.center[:2]
     level = points[np.abs(points[:, 2] - z) < 0.006, :2]
-    radius = (cavity.box.size[0] + WALL_M) / 2
+    radius = (shape.box.size[0] - WALL_M) / 2
     if len(level) > 10:  # a bowl is narrower where the fingers close than at its rim
-        radius = min(radius, float(np.median(np.linalg.norm(level - center, axis=1))))
-    for yaw in np.arange(16) * np.pi / 8:
-        position = center + radius * np.array([np.cos(yaw), np.sin(yaw)])
-        pose = top_down_pose(np.append(position, z), yaw)
-        # This leaves out the side with the handle.
-        if hand.touched_by(points, pose, RIM_OPENING_M - 0.008, 0.008).sum() < 3:
-            yield Grasp(pose, WALL_M, RIM_OPENING_M, "rim")
+        radius = min(radius, float(np.median(np.hypot(*(level - center).T))))
+    yaws = np.arange(12) * np.pi / 6
+    poses = _poses(np.append(center, z), yaws, 0.0)
+    poses[:, :3, 3] += poses[:, :3, 1] * radius
+    if shape.handle:
+        poses = poses[poses[:, :3, 1] @ shape.handle.direction < 0.75]
+    return _candidates("rim", poses, np.full(len(poses), WALL_M), np.inf)
+
+
+def _across_body(kind: str, poses: Array, points: Array, hand: Hand) -> Candidates:
+    """Each pose centred on what lies between its fingers."""
+    offsets = points[None] - poses[:, None, :3, 3]
+    sideways, closing = (np.einsum("gnk,gk->gn", offsets, poses[:, :3, axis]) for axis in (0, 1))
+    between = np.abs(sideways) < hand.finger_breadth / 2 + 0.002
+    low = np.where(between, closing, 1).min(axis=1, initial=1)
+    high = np.where(between, closing, -1).max(axis=1, initial=-1)
+    # The extremes of noisy points lie a little outside the surface.
+    widths = np.where(between.sum(axis=1) >= 5, np.maximum(high - low - 0.002, 0.003), 1.0)
+    poses[:, :3, 3] += poses[:, :3, 1] * ((low + high) / 2)[:, None]
+    found = _candidates(kind, poses, widths, hand.max_width)
+    # Wider than the narrowest is askew, and turns the object as the fingers close.
+    found.scores[:] *= widths.min() / widths
+    return found
+
+
+def _candidates(kind: str, poses: Array, widths: Array, widest: float) -> Candidates:
+    openings = np.minimum(widths + SPARE_OPENING_M, widest)
+    return Candidates(
+        poses, widths, openings, np.full(len(poses), _MERIT[kind]), np.full(len(poses), kind)
+    )
+
+
+def _poses(position: Array, closing_yaws: Array, tilt: float) -> Array:
+    """(G, 4, 4) tool poses that close level, and point `tilt` away from straight down."""
+    cos, sin, zero = np.cos(closing_yaws), np.sin(closing_yaws), np.zeros(len(closing_yaws))
+    closing, level, down = np.array([cos, sin, zero]), np.array([-sin, cos, zero]), [[0], [0], [-1]]
+    poses = np.tile(np.eye(4), (len(closing_yaws), 1, 1))
+    poses[:, :3, 0] = (np.cos(tilt) * level - np.sin(tilt) * np.array(down)).T
+    poses[:, :3, 1] = closing.T
+    poses[:, :3, 2] = (np.sin(tilt) * level + np.cos(tilt) * np.array(down)).T
+    poses[:, :3, 3] = position
+    return poses

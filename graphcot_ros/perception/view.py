@@ -1,87 +1,100 @@
-"""One frame in the base frame: the table in it, and the points that stand on the table."""
+"""One frame at the resolution that geometry works at, with a point in the base frame per pixel."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
-from graphcot_ros.core.errors import PerceptionError
 from graphcot_ros.core.geometry import Array, invert, transform_points
 from graphcot_ros.core.observation import Pinhole, RgbdFrame
-from graphcot_ros.scene.box import Box
 
-THINNEST_OBJECT_M = 0.006
-TALLEST_OBJECT_M = 0.6
-SURFACE_BAND_M = 0.006
-STEEPEST_SURFACE_RAD = np.radians(10)
-_SAMPLE_STRIDE = 8
+WORKING_WIDTH = 320
+NEAREST_M, FARTHEST_M = 0.05, 100.0
 
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """Pixels go by their flat index in `depth`."""
+
     frame: RgbdFrame
     base_from_camera: Array
-    depth: Array  # (H, W) after filtering
-    surface: Box
-    pixels: Array  # (N,) flat indices of what is above the surface
-    points: Array  # (N, 3) the same, in the base frame
+    stride: int  # of the frame's pixels, per pixel here
+    camera: Pinhole
+    depth: Array  # (h, w), 0 where unknown
+    cloud: Array  # (h, w, 3)
 
-    def clearance_behind(self, points: Array) -> Array:
-        """How far the camera sees past each point: negative if it is hidden, NaN if unknown."""
-        camera = self.frame.camera
+    @property
+    def eye(self) -> Array:
+        return self.base_from_camera[:3, 3]
+
+    def points(self, pixels: Array) -> Array:
+        return self.cloud.reshape(-1, 3).take(pixels, axis=0)
+
+    def colors(self, pixels: Array) -> Array:
+        rows, columns = np.divmod(pixels, self.camera.width)
+        flat = (rows * self.frame.camera.width + columns) * self.stride
+        return np.asarray(self.frame.color.reshape(-1, 3).take(flat, axis=0))
+
+    def color_in(self, window: tuple[slice, slice]) -> Array:
+        """The frame's own pixels within a window of this view."""
+        rows, columns = (
+            slice(each.start * self.stride, each.stop * self.stride) for each in window
+        )
+        return self.frame.color[rows, columns]
+
+    def area(self, pixels: Array) -> float:
+        """Square metres that the pixels cover, facing the camera."""
+        return float(np.sum(self.depth.take(pixels) ** 2) / (self.camera.fx * self.camera.fy))
+
+    def mask(self, pixels: Array) -> Array:
+        mask = np.zeros(self.depth.size, np.uint8)
+        mask[pixels] = 1
+        return mask.reshape(self.depth.shape)
+
+    def full_size(self, image: Array) -> Array:
+        """A mask or label image, at the frame's own resolution."""
+        shrink = np.eye(2, 3) / self.stride
+        size = (self.frame.camera.width, self.frame.camera.height)
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, shrink, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def sight(self, points: Array) -> tuple[Array, Array]:
+        """Each point's pixel, and how far the camera sees past the point.
+
+        That is negative where the point is hidden, and NaN where there is no reading. At an edge
+        the nearer side counts, so that noise does not pass for seeing through something.
+        """
         local = transform_points(invert(self.base_from_camera), points)
-        column, row = np.rint(camera.project(local)).astype(int).T
-        in_view = (column >= 0) & (column < camera.width) & (row >= 0) & (row < camera.height)
-        measured = np.zeros(len(points))
-        measured[in_view] = self.depth[row[in_view], column[in_view]]
-        return np.where(measured > 0, measured - local[:, 2], np.nan)
+        spot = np.clip(np.rint(self.camera.project(local)), -1, 2**15).astype(np.int32)
+        column, row, width = spot[:, 0], spot[:, 1], self.camera.width
+        in_view = (column >= 0) & (column < width) & (row >= 0) & (row < self.camera.height)
+        in_view &= local[:, 2] > NEAREST_M
+        pixels = (row * width + column) * in_view
+        known = in_view & (self.depth.take(pixels) > 0)
+        return pixels, np.where(known, self.nearest.take(pixels) - local[:, 2], np.nan)
+
+    @cached_property
+    def nearest(self) -> Array:
+        """(h, w) the least depth among each pixel and its neighbours."""
+        known = np.where(self.depth > 0, self.depth, np.float32(FARTHEST_M))
+        return cv2.erode(known, np.ones((3, 3), np.uint8))
 
 
-def make_view(frame: RgbdFrame, base_from_camera: Array, workspace_radius: float) -> View:
-    depth = cv2.medianBlur(frame.depth, 3)
-    rays = _rays(frame.camera)
-    sparse = np.s_[::_SAMPLE_STRIDE, ::_SAMPLE_STRIDE]
-    sample = (rays[sparse] * depth[sparse][..., None])[depth[sparse] > 0]
-    sample = transform_points(base_from_camera, sample)
-    plane, surface = _find_surface(sample[np.hypot(*sample[:, :2].T) < workspace_radius])
-    seen_plane = (plane @ base_from_camera).astype(np.float32)
-    height = depth * cv2.transform(rays, seen_plane[None, :3]) + seen_plane[3]
-    pixels = np.flatnonzero((height > THINNEST_OBJECT_M) & (height < TALLEST_OBJECT_M))
-    pixels = pixels[depth.flat[pixels] > 0]
-    points = rays.reshape(-1, 3)[pixels] * depth.flat[pixels][:, None]
-    points = transform_points(base_from_camera, points)
-    near = np.hypot(points[:, 0], points[:, 1]) < workspace_radius
-    return View(frame, base_from_camera, depth, surface, pixels[near], points[near])
+def make_view(frame: RgbdFrame, base_from_camera: Array) -> View:
+    stride = max(1, round(frame.camera.width / WORKING_WIDTH))
+    camera = frame.camera.every(stride)
+    depth = np.ascontiguousarray(cv2.medianBlur(frame.depth, 3)[::stride, ::stride])
+    depth *= cv2.inRange(depth, np.array(NEAREST_M), np.array(FARTHEST_M)) > 0
+    x, y = _rays(camera)
+    cloud = cv2.transform(cv2.merge([x * depth, y * depth, depth]), base_from_camera[:3])
+    return View(frame, base_from_camera, stride, camera, depth, cloud)
 
 
-@cache
-def _rays(camera: Pinhole) -> Array:
-    """(H, W, 3) the point that each pixel sees at a depth of 1."""
-    x = (np.arange(camera.width) - camera.cx) / camera.fx
-    y = (np.arange(camera.height)[:, None] - camera.cy) / camera.fy
-    return np.dstack(np.broadcast_arrays(x, y, 1.0)).astype(np.float32)
-
-
-def _find_surface(points: Array) -> tuple[Array, Box]:
-    """The best-supported level plane, as (4,) coefficients of height, and its extent."""
-    missing = PerceptionError(
-        "no level surface is in view: point the camera at the table and check the calibration"
-    )
-    if len(points) < 100:
-        raise missing
-    # The same frame must always give the same graph, so the draws are fixed.
-    a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, 40))]
-    normals = np.cross(b - a, c - a)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
-    support = np.abs(points @ normals.T - np.sum(normals * a, axis=1)) < SURFACE_BAND_M
-    support &= np.abs(normals[:, 2]) > np.cos(STEEPEST_SURFACE_RAD)
-    on_plane = points[support[:, support.sum(axis=0).argmax()]].astype(float)
-    if len(on_plane) < 0.15 * len(points):
-        raise missing
-    center = on_plane.mean(axis=0)
-    normal = np.linalg.eigh(np.cov(on_plane.T))[1][:, 0]
-    normal *= np.sign(normal[2])
-    low, high = np.percentile(on_plane[:, :2], (1, 99), axis=0)
-    extent = Box(np.append((low + high) / 2, center[2]), np.append(high - low, 0.0))
-    return np.append(normal, -normal @ center), extent
+@lru_cache(maxsize=8)
+def _rays(camera: Pinhole) -> tuple[Array, Array]:
+    """(h, w) each: x and y of the point that a pixel sees at a depth of 1."""
+    pixels = np.dstack(np.meshgrid(range(camera.width), range(camera.height))).astype(np.float32)
+    lens = np.array(camera.distortion or (0.0,) * 4)
+    rays = cv2.undistortPoints(pixels.reshape(-1, 1, 2), camera.matrix, lens).reshape(pixels.shape)
+    return rays[..., 0].copy(), rays[..., 1].copy()

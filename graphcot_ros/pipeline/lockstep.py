@@ -5,7 +5,8 @@ from graphcot_ros.control.interpolator import TICK_S
 from graphcot_ros.control.stage import Controller
 from graphcot_ros.core.errors import GraphCotError, PerceptionError, TransformError
 from graphcot_ros.core.parameters import GraphParameters
-from graphcot_ros.perception.naming import Namer
+from graphcot_ros.perception.lessons import Lessons
+from graphcot_ros.perception.models import Models
 from graphcot_ros.perception.stage import Perception
 from graphcot_ros.pipeline.session import TASK_TIMEOUT_S, Listener, Outcome
 from graphcot_ros.policy.stage import PolicyStage
@@ -24,18 +25,24 @@ READY_TIMEOUT_S = 5.0
 
 class Lockstep:
     def __init__(
-        self, parameters: GraphParameters, scene: Scene, namer: Namer, listener: Listener
+        self,
+        parameters: GraphParameters,
+        scene: Scene,
+        models: Models,
+        listener: Listener,
+        lessons: Lessons | None = None,
     ) -> None:
-        self.perception = Perception(parameters.scene_graph)
-        self.planner = Planner(parameters.planner)
+        self.perception = Perception(parameters.scene_graph, lessons)
+        self.planner = Planner(parameters.planner, models.siglip.embed_text)
         self.policy = PolicyStage(parameters.policy)
         self.controller = Controller(parameters.controller)
         camera, calibration = load_camera_transform(parameters.calibration)
         self.perception.transforms.add([camera, CAMERA_TRANSFORM])
         self.controller.on_calibration(calibration)
         self.world = World(self.controller.profile, scene)
+        self.graphs: list[SceneGraph] = []
         self.graph: SceneGraph | None = None
-        self._parameters, self._namer, self._listener = parameters, namer, listener
+        self._parameters, self._models, self._listener = parameters, models, listener
         self._renderer = RgbdRenderer(self.world.model, scene.seed)
         self._viewer = Viewer(self.world) if parameters.simulator.viewer else None
         self._witness = Witness(self.world)
@@ -100,8 +107,7 @@ class Lockstep:
         if self._due(self.policy.period) and (output := self.policy.step(now)):
             controller.on_horizon(output[1], now)
             if controller.gripper_width is not None:
-                force = self._parameters.controller.grip_force_n
-                world.command_gripper(controller.gripper_width, force)
+                world.command_gripper(controller.gripper_width, controller.grip_force_n)
         if command := controller.tick(now):
             self._witness.commands.add(command)
             world.command_arm(command)
@@ -123,14 +129,14 @@ class Lockstep:
         if perceive:
             self.perception.transforms.add(world.link_transforms())
             try:
-                graph, jobs = self.perception.process(frame)
+                self._models.run_to_end(self.perception, self.perception.process(frame))
             except (PerceptionError, TransformError) as error:
-                self._perception_problem, graph, jobs = str(error), None, []
-            for job in jobs:
-                self.perception.set_name(job.node_id, self._namer.name(job.crop))
-            if graph:
-                self.graph = graph
-                self.planner.on_graph(graph, self.now)
+                self._perception_problem = str(error)
+            else:
+                self.graph = self.perception.graph()
+                if self.graph:
+                    self.planner.on_graph(self.graph, self.now)
+                    self.graphs.append(self.graph)
         if on_frame:
             on_frame(frame.stamp, frame.color, self.graph)
 

@@ -39,6 +39,10 @@ class Session(Protocol):
 
     def wait(self, seconds: float) -> None: ...
 
+    @property
+    def graphs(self) -> list[SceneGraph]:
+        """Every graph so far."""
+
     def truth(self) -> list[Truth]:
         """Every snapshot so far."""
 

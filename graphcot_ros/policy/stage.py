@@ -57,5 +57,7 @@ class PolicyStage:
         except UnreachableError as error:
             self.problem = str(error)
             return None
-        chunk = ActionChunk(arm.stamp, self.period, actions, subgoal.id, subgoal.stop_epoch)
+        chunk = ActionChunk(
+            arm.stamp, self.period, actions, subgoal.id, subgoal.stop_epoch, subgoal.grip_force_n
+        )
         return chunk, self._ensembler.add(chunk)

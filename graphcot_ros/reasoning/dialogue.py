@@ -4,14 +4,17 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
+from graphcot_ros.reasoning.answers import answer
 from graphcot_ros.reasoning.chain import ReasoningStep
-from graphcot_ros.reasoning.grammar import read_description, read_queries
+from graphcot_ros.reasoning.descriptions import read_description
+from graphcot_ros.reasoning.goal import Goal
+from graphcot_ros.reasoning.grammar import read_queries
 from graphcot_ros.reasoning.grounding import SURE, Fits, Grounder
-from graphcot_ros.reasoning.lexicon import UNKNOWN, Token, tokenize
+from graphcot_ros.reasoning.lexicon import UNKNOWN, UNSUPPORTED, Token, tokenize
 from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.reasoning.query import Query
-from graphcot_ros.reasoning.skills import Goal
+from graphcot_ros.reasoning.query import Intent, Query
 from graphcot_ros.scene.graph import Node, SceneGraph
+from graphcot_ros.scene.meaning import Meaning
 
 LONGEST_INSTRUCTION = 500
 
@@ -39,6 +42,7 @@ class Decision:
     chain: list[ReasoningStep] = field(default_factory=list)
     goal: Goal | None = None
     question: OpenQuestion | None = None
+    about: tuple[int, ...] = ()  # the nodes asked for, or answered about
     task_id: int = 0
     heard_in: tuple[int, int] = (0, 0)  # stops so far, spoken and called; a later one voids it
 
@@ -68,17 +72,21 @@ def says_stop(text: str) -> bool:
 class Dialogue:
     graph: SceneGraph
     voice: Voice
+    meaning: Meaning
     referent: int | None = None  # what "it" means
     question: OpenQuestion | None = None  # asked in the turn before
 
     def decide(self, text: str) -> Decision:
-        tokens = tokenize(text)
-        if unknown := [token.text for token in tokens if token.kind == UNKNOWN]:
-            return self._refuse(self.voice("unknown_words", words=self.voice("and").join(unknown)))
+        tokens = tokenize(text, self.graph.taught_names)
         queries = read_queries(tokens)
         if not queries:
-            answered = self.question and self._take_answer(self.question, tokens)
-            return answered or self._refuse(self.voice("no_reading"))
+            if answered := self.question and self._take_answer(self.question, tokens):
+                return answered
+            strange = [token.text for token in tokens if token.kind in (UNKNOWN, UNSUPPORTED)]
+            words = self.voice("and").join(strange)
+            return self._refuse(
+                self.voice("unknown_words" if strange else "no_reading", words=words)
+            )
         decisions = [self._ground(query, {}, self._grounder()) for query in queries]
         viable = [each for each in decisions if each.status is not Status.REFUSED]
         useful = [each for each in viable if not self._already_so(each.goal)]
@@ -102,6 +110,8 @@ class Dialogue:
             if description is None or description.is_table:
                 return None
             present = grounder.find(description, present)
+            if description.is_phrase and not present:
+                return None  # more likely a stray word than an object, so the question stands
         elif len(question.candidates) > 1:
             present = dict.fromkeys(present, 0.0)  # "yes" does not choose, so ask again
         return self._ground(question.query, {**question.settled, question.role: present}, grounder)
@@ -140,11 +150,20 @@ class Dialogue:
                 question = OpenQuestion(query, settled, role, fits)
                 return Decision(Status.QUESTION, reply, voice, chain, question=question)
         nodes: dict[str, Node] = {role: self.graph.nodes[min(fits)] for role, fits in found.items()}
+        if query.intent is Intent.ASK:
+            reply, about = answer(query, nodes["target"], grounder)
+            return Decision(Status.ANSWER, reply, voice, chain, about=about)
         goal = Goal(query.intent, nodes.get("target"), query.relation, nodes.get("destination"))
-        return Decision(Status.PLANNED, voice("will", plan=goal.words(voice)), voice, chain, goal)
+        if goal.forbidden:
+            return Decision(Status.REFUSED, voice("forbidden", node=goal.forbidden), voice, chain)
+        reply, about = (
+            voice("will", plan=goal.words(voice)),
+            (goal.target.id,) if goal.target else (),
+        )
+        return Decision(Status.PLANNED, reply, voice, chain, goal, about=about)
 
     def _grounder(self) -> Grounder:
-        return Grounder(self.graph, self.voice, self.referent)
+        return Grounder(self.graph, self.voice, self.meaning, self.referent)
 
     def _refuse(self, reply: str) -> Decision:
         # A garbled answer leaves the question open.

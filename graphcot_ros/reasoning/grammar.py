@@ -1,22 +1,20 @@
 """Reads tokens as queries. A sentence may have several readings; the graph picks among them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
+from graphcot_ros.reasoning.descriptions import Tokens, read_description
 from graphcot_ros.reasoning.lexicon import Token
-from graphcot_ros.reasoning.query import TABLE, Description, Intent, Query
-from graphcot_ros.scene.graph import USER_FRAME
+from graphcot_ros.reasoning.query import IT, TABLE, Description, Intent, Query
 
-Tokens = Sequence[Token]
 PLACE_RELATIONS = ("inside", "on", "next_to")
-_POSTPOSITION_SIDES = {"left_of": "left", "right_of": "right"}
-_IT = Description(is_pronoun=True)
 
 
 def read_queries(tokens: Tokens) -> list[Query]:
     kinds = [token.kind for token in tokens]
     if kinds == ["home"]:
         return [Query(Intent.HOME)]
+    if "ask" in kinds or "is" in kinds:
+        return list(_questions(tokens))
     if kinds.count("put") == 1:
         verb = kinds.index("put")
         return list(dict.fromkeys(_places(tokens[:verb], tokens[verb], tokens[verb + 1 :])))
@@ -24,47 +22,15 @@ def read_queries(tokens: Tokens) -> list[Query]:
     return [Query(Intent.PICK, target)] if target else []
 
 
-def read_description(tokens: Tokens) -> Description | None:
-    """An object, with at most one relation to another. Every token must be used."""
-    tokens = [token for token in tokens if token.kind != "which"]
-    relations = [i for i, token in enumerate(tokens) if token.kind.endswith("position")]
-    if not relations:
-        return _plain(tokens)
-    index = relations[0]
-    before, word, after = tokens[:index], tokens[index], tokens[index + 1 :]
-    if word.kind == "postposition" and not before and word.meaning in _POSTPOSITION_SIDES:
-        side = Token(word.text, "side", f"{USER_FRAME} {_POSTPOSITION_SIDES[word.meaning]}")
-        return _plain([side, *after])
-    head, anchor = map(_plain, (before, after) if word.kind == "preposition" else (after, before))
-    if head is None or anchor is None or head.is_table or head.is_pronoun:
-        return None
-    if anchor.is_table and word.meaning != "on":
-        return None
-    return replace(head, relation=word.meaning, anchor=anchor)
-
-
-def _plain(tokens: Tokens) -> Description | None:
-    kinds = [token.kind for token in tokens]
-    if kinds in (["table"], ["pronoun"]):
-        return TABLE if kinds == ["table"] else _IT
-    colors, nouns, sides, things = (
-        [token for token in tokens if token.kind == kind]
-        for kind in ("color", "noun", "side", "thing")
-    )
-    if len(colors + nouns + sides + things) != len(tokens) or not tokens:
-        return None
-    if colors and colors[-1].labels and not nouns and not things:
-        nouns = [colors.pop()]
-    if len(colors) > 1 or len(nouns + things) > 1 or len(sides) > 1:
-        return None
-    frame, side = sides[0].meaning.split() if sides else (USER_FRAME, "")
-    return Description(
-        word=nouns[0].text if nouns else "",
-        labels=nouns[0].labels if nouns else frozenset(),
-        color=colors[0].meaning if colors else "",
-        side=side,
-        side_frame=frame,
-    )
+def _questions(tokens: Tokens) -> Iterator[Query]:
+    """ "What is in X", "what pattern is X" and "is X open", in either language's order."""
+    asks = [token for token in tokens if token.kind == "ask"]
+    rest = [token for token in tokens if token.kind not in ("ask", "is")]
+    attribute = asks[0].meaning if asks else ""
+    if not attribute and rest and rest[-1].kind == "attribute":
+        attribute = rest.pop().meaning
+    if attribute and len(asks) < 2 and (target := _movable(rest)):
+        yield Query(Intent.ASK, target, attribute=attribute)
 
 
 def _picked(tokens: Tokens) -> Description | None:
@@ -85,8 +51,8 @@ def _places(before: Tokens, verb: Token, after: Tokens) -> Iterator[Query]:
     if before and earlier is None:
         return
     for cut in range(len(after) + 1):
-        named = _movable(after[:cut]) if cut else _IT
-        if named is None or (earlier and named != _IT):
+        named = _movable(after[:cut]) if cut else IT
+        if named is None or (earlier and named != IT):
             continue
         for relation, destination in _destinations(verb, after[cut:]):
             if relation in PLACE_RELATIONS and (relation == "on" or not destination.is_table):

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.query import Description
-from graphcot_ros.scene.graph import Node, SceneGraph
+from graphcot_ros.scene.graph import SUPPORTS, Node, SceneGraph
+from graphcot_ros.scene.meaning import Meaning
 from graphcot_ros.scene.relations import frame_axes
+from graphcot_ros.scene.vocabulary import load_vocabulary
 
 SURE = 0.5  # a lone candidate this good is acted on
 POSSIBLE = 0.25  # a candidate this good is asked about
@@ -19,6 +21,7 @@ Fits = dict[int, float]  # node id -> how well it fits, from POSSIBLE to 1
 class Grounder:
     graph: SceneGraph
     voice: Voice
+    meaning: Meaning
     referent: int | None = None  # what "it" means
     chain: list[ReasoningStep] = field(default_factory=list)
 
@@ -29,7 +32,7 @@ class Grounder:
         fits = {
             node: fit
             for node, prior in fits.items()
-            if (fit := min(prior, _attribute_fit(description, self.graph.nodes[node]))) >= POSSIBLE
+            if (fit := min(prior, self._fit(description, self.graph.nodes[node]))) >= POSSIBLE
         }
         self._note(self._head(description), fits)
         if description.anchor and fits:
@@ -64,11 +67,13 @@ class Grounder:
     def _head(self, description: Description) -> str:
         if description.is_pronoun:
             return self.voice("it")
-        return self.voice("the", thing=self.voice.thing(description.color, description.word))
+        thing = self.voice.thing(description.color, description.word)
+        details = self.voice("and").join(token.text for token in description.attributes)
+        return self.voice("the", thing=f"{thing} ({details})" if details else thing)
 
     def _related(self, fits: Fits, relation: str, anchor: Description) -> Fits:
         if anchor.is_table:
-            raised = {e.source for e in self.graph.edges if e.relation in ("on", "inside")}
+            raised = {e.source for e in self.graph.edges if e.relation in SUPPORTS}
             return {node: fit for node, fit in fits.items() if node not in raised}
         related: Fits = {}
         for other, other_fit in self.find(anchor).items():
@@ -101,13 +106,42 @@ class Grounder:
         text = self.voice("found", what=what, nodes=found)
         self.chain.append(ReasoningStep("find", text, tuple(fits)))
 
+    def _fit(self, description: Description, node: Node) -> float:
+        fit = 1.0
+        if description.taught:
+            fit = float(bool(node.lesson and node.lesson.name == description.taught))
+        if description.color:
+            # Against the main colour, so that a label or a logo neither adds nor removes a colour.
+            main = node.color_shares.get(node.color, 1.0)
+            fit = min(fit, (node.color_shares.get(description.color, 0.0) / main) ** 2)
+        # The pictures are asked last, and only about what is still in the running.
+        if fit >= POSSIBLE:
+            fit = min(fit, self._name_fit(description, node))
+        for token in description.attributes if fit >= POSSIBLE else ():
+            group, value = token.meaning.split()
+            odds = self.attribute(group, node)
+            fit = min(fit, odds.get(value, 0.0) if odds else POSSIBLE)
+        return fit
 
-def _attribute_fit(description: Description, node: Node) -> float:
-    fit = 1.0
-    if description.labels:
-        fit = min(fit, sum(node.label_scores.get(label, 0.0) for label in description.labels))
-    if description.color:
-        # Against the main colour, so that a label or a logo neither adds nor removes a colour.
-        main = node.color_shares.get(node.color, 1.0)
-        fit = min(fit, (node.color_shares.get(description.color, 0.0) / main) ** 2)
-    return fit
+    def _name_fit(self, description: Description, node: Node) -> float:
+        word, noun = description.word, description.bare_noun
+        if word == node.label and node.label not in load_vocabulary().objects:
+            return 1.0  # a scene file's own label
+        fit = sum(node.label_scores.get(label, 0.0) for label in description.labels)
+        if description.is_phrase or (noun and fit < POSSIBLE):
+            fit = self.meaning.phrase_fit(word, node)
+        elif not description.labels:
+            return 1.0
+        if noun and fit >= POSSIBLE:
+            # Without a picture, the detail cannot be checked, and that calls for a question.
+            seen = node.embedding is not None
+            fit = min(fit, self.meaning.detail_fit(word, noun, node) if seen else POSSIBLE)
+        return fit
+
+    def attribute(self, group: str, node: Node) -> dict[str, float]:
+        """The probability of each of the group's values; none if there is no telling."""
+        if group == "contents" and any(
+            (edge.relation, edge.target) == ("inside", node.id) for edge in self.graph.edges
+        ):
+            return {"empty": 0.0}
+        return self.meaning.attribute(group, node)

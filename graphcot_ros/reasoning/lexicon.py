@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from collections import ChainMap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from graphcot_ros.scene.vocabulary import LANGUAGES, load_vocabulary
 
-UNKNOWN = "unknown"
+UNKNOWN = "unknown"  # may name or describe an object
+UNSUPPORTED = "unsupported"  # changes what is asked, in a way that is not understood
 # kind -> meaning -> the words, comma-separated
 _GRAMMAR_WORDS = {
     "pick": {
@@ -31,6 +34,7 @@ _GRAMMAR_WORDS = {
         "on": "on,onto,on top of",
         "under": "under,below,beneath,underneath",
         "next_to": "next to,beside,near,by,close to",
+        "touching": "touching,against",
         "left_of": "left of,to the left of,on the left of",
         "right_of": "right of,to the right of,on the right of",
         "in_front_of": "in front of",
@@ -41,6 +45,7 @@ _GRAMMAR_WORDS = {
         "on": "上,上面,上边",
         "under": "下,下面,下边,底下",
         "next_to": "旁边,旁,边上,附近",
+        "touching": "挨着,贴着",
         "left_of": "左边,左侧,左面,最左边",
         "right_of": "右边,右侧,右面,最右边",
         "in_front_of": "前面,前边,前方",
@@ -53,6 +58,25 @@ _GRAMMAR_WORDS = {
         "user middle": "in the middle,middle,中间",
         "robot_base left": "on your left,to your left,你左边,你的左边",
         "robot_base right": "on your right,to your right,你右边,你的右边",
+    },
+    "is": {"": "is,是不是"},
+    "ask": {
+        "": "吗",
+        "contents": "what is in,what's in,what is inside,what's inside,"
+        "里有什么,里面有什么,里是什么,装着什么",
+        "pattern": "what pattern is,what pattern has,what pattern is on,"
+        "是什么图案,有什么图案,是什么花纹",
+    },
+    # No picture can judge these, so they are never left to one.
+    UNSUPPORTED: {
+        "": "not,don't,dont,do not,never,without,except,but,or,other,another,else,same,all,both,"
+        "every,each,two,three,first,second,third,last,next,my,your,his,her,their,big,bigger,biggest,"
+        "large,larger,largest,small,smaller,smallest,little,tall,taller,tallest,short,shorter,"
+        "shortest,nearest,closest,nearer,closer,farthest,furthest,far,front,back,top,bottom,upper,"
+        "lower,between,if,unless,when,after,before,until,later,slowly,gently,away,to,from,off,out,"
+        "me,them,不,不要,别,没,没有,勿,莫,甭,禁止,除,除了,非,或,或者,另,另外,其他,别的,"
+        "所有,全部,都,每,两,第,最,我,你,他,她,大,小,高,矮,远,近,前,后,之间,如果,要是,等,先,"
+        "以后,之前,慢,轻,给,从,出,和,跟"
     },
     "table": {"": "table,desk,桌,桌子,桌面"},
     "pronoun": {"": "it,它"},
@@ -67,8 +91,9 @@ _GRAMMAR_WORDS = {
     },
 }
 # Latin words, single other characters, and no punctuation.
-_PIECES = re.compile(r"[a-z0-9]+(?:'[a-z]+)?|[^\W_]")
+_PIECES = re.compile(r"[a-z0-9à-öø-ÿ]+(?:'[a-z]+)?|[^\W_]")
 _LONGEST_ENTRY = 6
+_OPENERS = ("the", "a", "an", "this", "that", "把", "将", "那个", "这个")
 
 
 @dataclass(frozen=True)
@@ -79,19 +104,30 @@ class Token:
     labels: frozenset[str] = frozenset()
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, taught_names: tuple[str, ...] = ()) -> list[Token]:
     """Longest known entry first. What is not known stays, as an UNKNOWN token."""
-    pieces, lexicon = _pieces(text), _lexicon()
+    pieces, taught = _pieces(text), {_pieces(name): Token(name, "taught") for name in taught_names}
+    lexicon = ChainMap(taught, _lexicon())
+    longest = max([_LONGEST_ENTRY, *map(len, taught)])
     tokens: list[Token] = []
     while pieces:
-        sizes = range(min(len(pieces), _LONGEST_ENTRY), 0, -1)
+        sizes = range(min(len(pieces), longest), 0, -1)
         size = next((size for size in sizes if pieces[:size] in lexicon), 1)
         token, pieces = lexicon.get(pieces[:size], Token(pieces[0], UNKNOWN)), pieces[size:]
-        if token.kind == UNKNOWN and tokens and tokens[-1].kind == UNKNOWN:
-            gap = " " if token.text.isascii() else ""
-            token = Token(tokens.pop().text + gap + token.text, UNKNOWN)
+        if tokens and tokens[-1].kind == UNKNOWN:
+            if token.kind == UNKNOWN:
+                token = Token(joined([tokens.pop(), token]), UNKNOWN)
+            elif token.text in _OPENERS:  # the word stands before the object's name, not in it
+                tokens[-1] = Token(tokens[-1].text, UNSUPPORTED)
         tokens.append(token)
-    return [token for token in tokens if token.kind != "filler"]
+    # 是 answers a question when it stands alone, and is a mere link before an attribute.
+    linked = any(token.kind == "ask" for token in tokens)
+    return [t for t in tokens if t.kind != "filler" and not (linked and t.text == "是")]
+
+
+def joined(tokens: Sequence[Token]) -> str:
+    words = [token.text for token in tokens]
+    return (" " if all(word.isascii() for word in words) else "").join(words)
 
 
 def _pieces(text: str) -> tuple[str, ...]:
@@ -101,12 +137,19 @@ def _pieces(text: str) -> tuple[str, ...]:
 @cache
 def _lexicon() -> dict[tuple[str, ...], Token]:
     vocabulary = load_vocabulary()
-    nouns = vocabulary.labels_by_word()
+    nouns = vocabulary.labels_by_word
     tokens = [Token(word, "noun", labels=labels) for word, labels in nouns.items()]
     # "orange" stays a noun as well, through its labels.
     tokens += [
         Token(word, "color", color, nouns.get(word, frozenset()))
         for color, entry in vocabulary.colors.items()
+        for language in LANGUAGES
+        for word in entry[language]
+    ]
+    tokens += [
+        Token(word, "attribute", f"{group} {value}")
+        for group, values in vocabulary.attributes.items()
+        for value, entry in values.items()
         for language in LANGUAGES
         for word in entry[language]
     ]

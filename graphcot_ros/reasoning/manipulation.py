@@ -1,7 +1,8 @@
 """Chooses where to grasp and where to put down, so that the hand and its load touch nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -12,14 +13,15 @@ from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.paths import plan_legs
 from graphcot_ros.scene.box import Box
-from graphcot_ros.scene.graph import Grasp, Node, SceneGraph
+from graphcot_ros.scene.graph import SUPPORTS, Grasp, Node, SceneGraph
 
-HAND_MARGIN_M = 0.008
-ROOMY_MARGIN_M = 0.02
+HAND_MARGIN_M = 0.01
 TRANSIT_MARGIN_M = 0.05
-HOVER_M = 0.04
+HOVER_M = 0.045
+SIDE_BACK_OFF_M = 0.04
+UNTOUCHABLE_MARGIN_M = 0.03
 SET_DOWN_GAP_M = 0.004
-LOAD_GAP_M = 0.014
+LOAD_GAP_M, ROOMY_GAP_M = 0.014, 0.028
 BESIDE_GAP_M = (0.025, 0.06)
 HIGHEST_DROP_M = 0.06
 _POSES_TRIED = 60
@@ -39,6 +41,16 @@ class Load:
     grasp: Grasp
     tool_from_object: Array
 
+    @property
+    def hanging(self) -> float:
+        """How far its underside is below the tool centre."""
+        return float(self.grasp.base_from_tool[2, 3] - self.node.box.bottom)
+
+    def backed_off(self, pose: Array) -> Array:
+        """From a pose that holds it, straight back until the fingers are clear of it."""
+        rise = self.node.box.size[2] - self.hanging
+        return pose @ make_pose((0, 0, -HOVER_M - (SIDE_BACK_OFF_M if _tilted(pose) else rise)))
+
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
@@ -57,49 +69,50 @@ class Workspace:
     def transit_height(self, load: Load | None) -> float:
         """The tool height at which hand and load pass over everything."""
         nodes = self.others if load else self.graph.nodes.values()
-        top = max([self.graph.surface.top, *(node.box.top for node in nodes)])
-        hanging = load.tool_from_object[2, 3] + load.node.box.size[2] / 2 if load else 0.0
-        return float(top + hanging + TRANSIT_MARGIN_M)
+        top = max([self.graph.surface.top, *(node.extent.top for node in nodes)])
+        return float(top + (load.hanging if load else 0.0) + TRANSIT_MARGIN_M)
 
     def grasps(self, target: Node) -> Iterator[Load]:
         """Clear and reachable grasps, the narrow, roomy and untwisted ones first."""
-        hand = self.kinematics.profile.hand
         for edge in self.graph.edges:
-            if edge.target == target.id and edge.relation in ("on", "inside"):
+            if edge.target == target.id and edge.relation in SUPPORTS:
                 other = self.graph.nodes[edge.source]
                 raise StepError(self.voice("loaded", node=target, other=other))
-        if not target.grasps:
+        if not (target.grasps or target.hemmed_in):
             raise StepError(self.voice("too_wide", node=target))
-        obstacles = self._obstacles()
-        ranked = []
-        for grasp in target.grasps:
-            tight, cramped = (
-                hand.touched_by(obstacles, grasp.base_from_tool, grasp.opening, margin).any()
-                for margin in (HAND_MARGIN_M, ROOMY_MARGIN_M)
+        taught = target.lesson.grasp if target.lesson else ""
+        turned = [
+            replace(grasp, base_from_tool=pose)
+            for grasp in target.grasps
+            if taught in ("", grasp.kind)
+            for pose in (grasp.base_from_tool, grasp.base_from_tool @ _HALF_TURN)
+        ]
+        for grasp in sorted(turned, key=lambda g: 0.04 * _twist(g.base_from_tool) - g.score):
+            load, pose = (
+                Load(target, grasp, invert(grasp.base_from_tool) @ target.box.pose),
+                grasp.base_from_tool,
             )
-            for pose in () if tight else (grasp.base_from_tool, grasp.base_from_tool @ _HALF_TURN):
-                cost = grasp.width + 0.002 * _twist(pose) + 0.006 * cramped
-                ranked.append((cost, replace(grasp, base_from_tool=pose)))
-        for _, grasp in sorted(ranked, key=lambda each: each[0]):
-            load = Load(target, grasp, invert(grasp.base_from_tool) @ target.box.pose)
-            if self._reachable(grasp.base_from_tool, self.transit_height(load)):
+            # The graph's grasps are clear along their own line; a tilted hand also comes down.
+            if (
+                self._clear(load, pose) if _tilted(pose) else self._spares_untouchables(load, pose)
+            ) and self._reachable(load, pose):
                 yield load
 
     def release_pose(self, load: Load, relation: str, destination: Node | None) -> Array | None:
         """The tool pose for letting go that drops the load least; None if there is no room."""
-        hand, box = self.kinematics.profile.hand, load.node.box
-        obstacles = self._obstacles()
+        box = load.node.box
         floor, spots = self._spots(box, relation, destination)
         height = floor + box.size[2] / 2 + SET_DOWN_GAP_M
-        object_from_tool = invert(load.tool_from_object)
+        object_from_tool, extent = invert(load.tool_from_object), load.node.extent
         fitting = []
         square = destination.box.yaw if destination and relation == "inside" else box.yaw
         turns = (square - box.yaw + np.arange(8) * np.pi / 4 + np.pi) % (2 * np.pi) - np.pi
         for spot, turn in product(spots, sorted(turns, key=abs)):
-            yaw = box.yaw + turn
-            placed = Box(np.append(spot, height), box.size, yaw)
-            pose = placed.pose @ object_from_tool
-            if _twist(pose) < 2.0 and self._has_room(placed, relation, destination):
+            placed = make_pose(np.append(spot, height), yaw_rotation(box.yaw + turn))
+            pose = placed @ object_from_tool
+            if _twist(pose) < 2.0 and self._has_room(
+                extent.moved(placed @ box.from_base), relation, destination
+            ):
                 fitting.append(pose)
                 if len(fitting) == _POSES_TRIED:
                     break
@@ -107,8 +120,7 @@ class Workspace:
         drops = np.arange(0, HIGHEST_DROP_M if relation == "inside" else 1e-6, 0.006)
         for drop, pose in product(drops, fitting):
             raised = at_height(pose, pose[2, 3] + drop)
-            blocked = hand.touched_by(obstacles, raised, load.grasp.opening, HAND_MARGIN_M)
-            if not blocked.any() and self._reachable(raised, self.transit_height(load)):
+            if self._clear(load, raised) and self._reachable(load, raised):
                 return raised
         return None
 
@@ -129,8 +141,11 @@ class Workspace:
         inside = destination.cavity.box
         if destination.cavity.round:
             return inside.bottom, inside.center[None, :2]
-        # From the walls inward, which leaves room for the next thing.
-        return inside.bottom, _spiral(inside.center[:2], inside.size[:2].max() / 2, 0.012)[::-1]
+        # Toward a corner, which leaves room for the next thing; against a wall only if need be.
+        spots = _spiral(inside.center[:2], inside.size[:2].max() / 2, 0.012)[::-1]
+        room = -inside.excess(np.column_stack([spots, spots[:, 0]]))[:, :2].max(axis=1)
+        tight = np.maximum(box.size[:2].max() / 2 + ROOMY_GAP_M - room, 0)
+        return inside.bottom, spots[np.argsort(tight, kind="stable")]
 
     def _has_room(self, placed: Box, relation: str, destination: Node | None) -> bool:
         if destination and destination.cavity and relation == "inside":
@@ -145,27 +160,62 @@ class Workspace:
             fits = self.graph.surface.covers(placed.corners, -0.03).all()
             if destination:
                 low, high = BESIDE_GAP_M
-                fits = fits and low <= placed.footprint_gap(destination.box) <= high
+                fits = fits and low <= placed.footprint_gap(destination.extent) <= high
         return bool(fits) and all(
-            placed.footprint_gap(other.box) >= LOAD_GAP_M or other.box.top <= placed.bottom
+            placed.footprint_gap(other.extent) >= LOAD_GAP_M or other.box.top <= placed.bottom
             for other in self.others
             if not (destination and other.id == destination.id)
         )
 
-    def _obstacles(self) -> Array:
-        shells = [np.empty((0, 3))]
-        for node in self.others:
-            shells.append(node.box.shell(_SHELL_SPACING_M, lid=node.cavity is None))
-            if node.cavity:
-                shells.append(node.cavity.box.shell(_SHELL_SPACING_M, lid=node.cavity.round))
-        return np.concatenate(shells)
+    def _clear(self, load: Load, pose: Array) -> bool:
+        """Whether the hand can come to the pose, and leave it, without touching anything else."""
+        clear = not self._touches(self._obstacles, load, pose, HAND_MARGIN_M)
+        return clear and self._spares_untouchables(load, pose)
 
-    def _reachable(self, pose: Array, transit_height: float) -> bool:
+    def _spares_untouchables(self, load: Load, pose: Array) -> bool:
+        spared = _shells(node for node in self.others if node.lesson and node.lesson.never_touch)
+        return not self._touches(spared, load, pose, UNTOUCHABLE_MARGIN_M)
+
+    def _touches(self, points: Array, load: Load, pose: Array, margin: float) -> bool:
+        poses = [pose]
+        if _tilted(pose):
+            ends = (pose, load.backed_off(pose))
+            poses += [
+                at_height(end, end[2, 3] + rise) for end in ends for rise in np.arange(0, 0.3, 0.02)
+            ]
+        openings = np.full(len(poses), load.grasp.opening)
+        points = points[
+            np.hypot(*(points[:, :2] - pose[:2, 3]).T) < (0.4 if _tilted(pose) else 0.16)
+        ]
+        return bool(
+            self.kinematics.profile.hand.blocked(points, np.array(poses), openings, margin).any()
+        )
+
+    @cached_property
+    def _obstacles(self) -> Array:
+        return _shells(self.others)
+
+    def _reachable(self, load: Load, pose: Array) -> bool:
+        home, height = self.kinematics.profile.home, self.transit_height(load)
         try:
-            plan_legs(self.kinematics, self.kinematics.profile.home, pose, transit_height)
+            arrival = plan_legs(self.kinematics, home, pose, height)[-1][-1]
+            plan_legs(self.kinematics, arrival, load.backed_off(pose), None)
         except UnreachableError:
             return False
         return True
+
+
+def _shells(nodes: Iterable[Node]) -> Array:
+    shells = [np.empty((0, 3))]
+    for node in nodes:
+        shells.append(node.extent.shell(_SHELL_SPACING_M, lid=node.cavity is None))
+        if node.cavity:
+            shells.append(node.cavity.box.shell(_SHELL_SPACING_M, lid=False))
+    return np.concatenate(shells)
+
+
+def _tilted(pose: Array) -> bool:
+    return bool(pose[2, 2] > -0.95)
 
 
 def _twist(pose: Array) -> float:

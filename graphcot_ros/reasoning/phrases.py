@@ -1,6 +1,7 @@
 """Everything the planner says, in English and Chinese."""
 
 from graphcot_ros.scene.graph import Node
+from graphcot_ros.scene.meaning import UNKNOWN_LABEL
 from graphcot_ros.scene.vocabulary import LANGUAGES, load_vocabulary
 
 _PHRASES = {
@@ -14,9 +15,9 @@ _PHRASES = {
         "指令有{length}个字符：请缩短到{limit}个以内。",
     ),
     "unknown_words": (
-        'I do not understand "{words}": name an object I know, and ask me to pick it up or to '
-        "put it in, on or next to another.",
-        "我不明白“{words}”：请说出我认识的物体，让我拿起它，或把它放到另一个物体的里面、上面或旁边。",
+        'I do not understand "{words}": ask me to pick something up, or to put it in, on or next '
+        "to something else.",
+        "我不明白“{words}”：我会拿起物体，或把它放到另一个物体的里面、上面或旁边。",
     ),
     "no_reading": (
         'I cannot tell what to do: say something like "put the red mug in the box" or '
@@ -46,7 +47,18 @@ _PHRASES = {
     ),
     "impossible": ("I cannot do that: {reason}.", "无法执行：{reason}。"),
     "never_mind": ("All right, I will not move.", "好的，我不动。"),
+    "forbidden": ("I was taught never to touch {node}.", "我被告知绝不能碰{node}。"),
     # Questions and results
+    "ask": ("look at {node}", "查看{node}"),
+    "holds": ("In {node}: {things}.", "{node}里有{things}。"),
+    "looks": (
+        'For {node}, "{value}" fits best (confidence {confidence:.2f}).',
+        "{node}看起来是“{value}”的（置信度{confidence:.2f}）。",
+    ),
+    "cannot_tell": ("I cannot tell from what I see of {node}.", "从看到的{node}无法判断。"),
+    "not_so": ("No, it does not look so.", "不，看起来不是。"),
+    "yes": ("Yes. ", "是的。"),
+    "no": ("No. ", "不是。"),
     "which": ("Which one do you mean: {options}?", "你指的是哪一个：{options}？"),
     "confirm": ("I am not sure. Do you mean {options}?", "我不太确定，你指的是{options}吗？"),
     "will": ("I will {plan}.", "好的，我来{plan}。"),
@@ -63,6 +75,10 @@ _PHRASES = {
     "too_wide": ("no part of {node} fits the gripper", "{node}没有夹爪能夹住的部位"),
     "loaded": ("{other} has to come off {node} first", "需要先把{other}从{node}拿开"),
     "no_grasp": ("the gripper has no clear way to {node} within reach", "夹爪无法安全地够到{node}"),
+    "no_such_grasp": (
+        "{node} was taught a {kind} grasp, and none is clear and within reach",
+        "{node}须用 {kind} 方式抓取，但目前无法做到",
+    ),
     "not_open": ("{node} is not an open container", "{node}不是敞口容器"),
     "not_flat": (
         "{node} is open at the top, so things go in it",
@@ -111,6 +127,7 @@ _PHRASES = {
     "on": ("on {node}", "{node}上"),
     "under": ("under {node}", "{node}下面"),
     "next_to": ("next to {node}", "{node}旁边"),
+    "touching": ("touching {node}", "挨着{node}"),
     "left_of": ("left of {node}", "{node}左边"),
     "right_of": ("right of {node}", "{node}右边"),
     "in_front_of": ("in front of {node}", "{node}前面"),
@@ -130,10 +147,6 @@ _PHRASES = {
 }
 
 
-def language_of(text: str) -> str:
-    return "zh" if any("\u4e00" <= character <= "\u9fff" for character in text) else "en"
-
-
 class Voice:
     def __init__(self, language: str) -> None:
         self.language = language
@@ -149,7 +162,11 @@ class Voice:
         return self("colored", color=color, noun=noun) if color not in ("", noun) else noun
 
     def name(self, node: Node) -> str:
-        noun = load_vocabulary().noun(node.label, self.language)
+        if node.lesson:
+            return f'"{node.lesson.name}"'
+        noun = (
+            "" if node.label == UNKNOWN_LABEL else load_vocabulary().noun(node.label, self.language)
+        )
         return self("the", thing=self.thing(node.color, noun))
 
     def tagged(self, node: Node) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from graphcot_ros.reasoning.lexicon import Token
 from graphcot_ros.scene.graph import USER_FRAME
 
 
@@ -10,6 +11,7 @@ class Intent(Enum):
     PICK = "pick"
     PLACE = "place"
     HOME = "home"
+    ASK = "ask"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Description:
 
     word: str = ""
     labels: frozenset[str] = frozenset()
+    taught: str = ""
+    is_phrase: bool = False  # `word` is in no list, and only the pictures can say what it names
+    bare_noun: str = ""  # within `word`, if that adds a detail to a known noun
+    attributes: tuple[Token, ...] = ()
     color: str = ""
     side: str = ""  # "left", "right" or "middle", among the objects that fit
     side_frame: str = USER_FRAME
@@ -28,6 +34,7 @@ class Description:
 
 
 TABLE = Description(is_table=True)
+IT = Description(is_pronoun=True)
 
 
 @dataclass(frozen=True)
@@ -36,3 +43,4 @@ class Query:
     target: Description | None = None
     relation: str = ""  # of the target to the destination, once done
     destination: Description | None = None
+    attribute: str = ""  # asked about: a group, or a group and one of its values

@@ -10,6 +10,7 @@ from graphcot_ros.core.geometry import Array, at_height
 from graphcot_ros.core.observation import ArmState
 from graphcot_ros.core.subgoal import NO_NODE, Held, SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.reasoning.manipulation import HOVER_M, Load, StepError, Workspace
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.query import Intent
@@ -28,20 +29,6 @@ _GRASPS_TRIED = 12
 Steps = Iterator[SubGoal | None]  # None: be at rest
 
 
-@dataclass(frozen=True)
-class Goal:
-    """A query tied to nodes, as they were when it was grounded."""
-
-    intent: Intent
-    target: Node | None = None
-    relation: str = ""
-    destination: Node | None = None  # None with a relation: the table
-
-    def words(self, voice: Voice) -> str:
-        place = voice.place(self.relation, self.destination) if self.relation else ""
-        return voice(self.intent.value, node=self.target, place=place)
-
-
 @dataclass
 class Situation:
     """What skills read. The planner keeps it up to date between their steps."""
@@ -50,6 +37,11 @@ class Situation:
     arm: ArmState
     load: Load | None = None
     notes: list[ReasoningStep] = field(default_factory=list)
+
+    @property
+    def grip_force_n(self) -> float:
+        lesson = self.load.node.lesson if self.load else None
+        return lesson.grip_force_n if lesson else 0.0
 
     @property
     def held(self) -> Held | None:
@@ -72,6 +64,8 @@ class Skills:
             raise StepError(self.voice("hands_full", node=load.node))
         grasps = islice(self._workspace(target).grasps(target), _GRASPS_TRIED)
         loads = [load] if load else list(grasps)
+        if not loads and target.lesson and target.lesson.grasp:
+            raise StepError(self.voice("no_such_grasp", node=target, kind=target.lesson.grasp))
         if not loads:
             raise StepError(self.voice("no_grasp", node=target))
         if self.goal.intent is Intent.PICK:
@@ -115,13 +109,12 @@ class Skills:
         node, grasp = load.node, load.grasp
         pose, width_mm = grasp.base_from_tool, round(grasp.width * 1000)
         self._note("decide", "grasp_choice", node, kind=grasp.kind, width=width_mm)
-        height = self._workspace(node).transit_height(None)
+        height = max(self._workspace(node).transit_height(None), load.backed_off(pose)[2, 3])
         here = self.kinematics.forward(self.now.arm.positions)
         if here[2, 3] < height - HOVER_M:  # the fingers may be around something: rise, then adjust
             rise = self._subgoal("retreat", at_height(here, height), self.now.arm.gripper_width)
             yield from self._move(rise)
-        above = at_height(pose, max(node.box.top, pose[2, 3]) + HOVER_M)
-        approach = self._subgoal("approach", above, grasp.opening, touching=False)
+        approach = self._subgoal("approach", load.backed_off(pose), grasp.opening, touching=False)
         yield from self._move(
             replace(approach, transit_height=height), lambda: self._check_still(node)
         )
@@ -158,8 +151,7 @@ class Skills:
     def _let_go(self, load: Load, pose: Array) -> Steps:
         yield from self._work_gripper(self._subgoal("release", pose, load.grasp.opening))
         self.now.load = None
-        above = at_height(pose, pose[2, 3] + 2 * HOVER_M)
-        yield from self._move(self._subgoal("retreat", above, load.grasp.opening))
+        yield from self._move(self._subgoal("retreat", load.backed_off(pose), load.grasp.opening))
 
     def _verify_placed(self, node: Node) -> Steps:
         yield from self._look()
@@ -226,8 +218,11 @@ class Skills:
         if node is None:
             raise StepError(self.voice("gone", id=known.id))
         shared = sum(min(p, node.label_scores.get(k, 0)) for k, p in known.label_scores.items())
-        if node.label and (shared < 0.2 or node.color_shares.get(known.color, 0) < 0.2):
+        if node.label and (shared < 0.1 or node.color_shares.get(known.color, 0) < 0.2):
             raise StepError(self.voice("changed", id=known.id, node=known))
+        beside = known is self.goal.destination and self.goal.relation == "next_to"
+        if node.lesson and node.lesson.never_touch and not beside:  # recognised only now
+            raise StepError(self.voice("forbidden", node=node).rstrip(".。"))
         return node
 
     def _workspace(self, target: Node | None) -> Workspace:

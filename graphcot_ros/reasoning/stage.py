@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from graphcot_ros.core import topics
+from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.observation import ArmState
 from graphcot_ros.core.parameters import PlannerParameters
 from graphcot_ros.core.status import ControllerStatus
@@ -18,11 +19,13 @@ from graphcot_ros.reasoning.dialogue import (
     text_fault,
 )
 from graphcot_ros.reasoning.manipulation import StepError
-from graphcot_ros.reasoning.phrases import Voice, language_of
+from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.skills import EMPTY_GRIPPER_M, Situation, Skills, Steps
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.scene.graph import SceneGraph
+from graphcot_ros.scene.meaning import EmbedText, Meaning
+from graphcot_ros.scene.vocabulary import language_of
 
 STEP_PERIOD_S = 0.05
 SILENCE_S = 1.0
@@ -41,12 +44,15 @@ class Task:
 class Planner:
     """`now` is always local monotonic time."""
 
-    def __init__(self, parameters: PlannerParameters, first_id: int = 0) -> None:
+    def __init__(
+        self, parameters: PlannerParameters, embed_text: EmbedText, first_id: int = 0
+    ) -> None:
         """Sub-goals are numbered after `first_id`, which a restarted planner must not reuse."""
         self.profile = load_profile(parameters.robot)
         self.task: Task | None = None  # the latest
         self._parameters = parameters
         self._kinematics = Kinematics(self.profile)
+        self._meaning = Meaning(embed_text)
         self._heard: dict[str, float] = {}
         self._graph: SceneGraph | None = None
         self._controller = ControllerStatus()
@@ -101,15 +107,16 @@ class Planner:
         snapshot, halts = replace(self._situation, notes=[]), self._halts
         question = self._question if now - self._asked_at < QUESTION_LIFETIME_S else None
         referent = snapshot.load.node.id if snapshot.load else self._referent
-        dialogue = Dialogue(snapshot.graph, voice, referent, question)
+        dialogue = Dialogue(snapshot.graph, voice, self._meaning, referent, question)
         epoch = self._controller.stop_epoch
 
         def think() -> Decision:
-            decision = replace(dialogue.decide(text), heard_in=(halts, epoch))
+            decision = Decision(Status.REFUSED, "", voice)
             try:
+                decision = replace(dialogue.decide(text), heard_in=(halts, epoch))
                 if decision.goal:
                     Skills(decision.goal, snapshot, self._kinematics, voice).prepare()
-            except StepError as error:
+            except GraphCotError as error:
                 return _refused(decision, voice("impossible", reason=error))
             return decision
 
@@ -128,8 +135,8 @@ class Planner:
             skills = Skills(decision.goal, self._situation, self._kinematics, voice)
             self.task = Task(self.task.id + 1 if self.task else 1, skills, epoch)
             self._steps = self._attempts(skills)
-            self._referent = decision.goal.target.id if decision.goal.target else self._referent
             decision = replace(decision, task_id=self.task.id)
+        self._referent = decision.about[0] if decision.about else self._referent
         steps = [*decision.chain, ReasoningStep("decide", decision.reply)]
         self._chain += [replace(step, task_id=decision.task_id) for step in steps]
         return decision
@@ -157,6 +164,7 @@ class Planner:
             wanted or SubGoal(0),
             id=self._subgoal_id,
             stop_epoch=self._controller.stop_epoch,
+            grip_force_n=situation.grip_force_n if situation else 0.0,
             held=situation.held if situation else None,
         )
 

@@ -3,14 +3,15 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from graphcot_ros.core.errors import TransformError
 from graphcot_ros.core.geometry import Array, invert, make_pose
 from graphcot_ros.core.observation import Transform
 
 HISTORY_S = 5.0
+OTHER_CLOCK_S = 1000.0
 
 
 def _stamp(transform: Transform) -> float:
@@ -36,7 +37,7 @@ class TransformBuffer:
 
     def lookup(self, target: str, sources: Iterable[str], stamp: float) -> dict[str, Array]:
         """`target_from_source` for each source at `stamp`. It never extrapolates."""
-        target_chain = self._chain(target)
+        target_chain = self.ancestors(target)
         known: dict[str, Array] = {}  # parent_from_child, shared between the sources
 
         def ancestor_from(chain: list[str], ancestor: str) -> Array:
@@ -49,7 +50,7 @@ class TransformBuffer:
 
         poses = {}
         for source in sources:
-            chain = self._chain(source)
+            chain = self.ancestors(source)
             ancestor = next((frame for frame in chain if frame in target_chain), None)
             if ancestor is None:
                 raise TransformError(
@@ -60,7 +61,8 @@ class TransformBuffer:
             )
         return poses
 
-    def _chain(self, frame: str) -> list[str]:
+    def ancestors(self, frame: str) -> list[str]:
+        """From the frame itself up to its tree's root."""
         chain = [frame]
         while chain[-1] in self._history:
             parent = self._history[chain[-1]][-1].parent
@@ -77,12 +79,17 @@ class TransformBuffer:
         if index < len(history) and _stamp(history[index]) - stamp < 1e-6:
             return history[index].parent_from_child
         if index in (0, len(history)):
+            lag = stamp - _stamp(history[-1])
+            cause = f"it is {lag:.2f} s stale" if lag > 0 else "the image is older than all of it"
+            if abs(lag) > OTHER_CLOCK_S:
+                cause = "camera and arm are on different clocks: check use_sim_time"
+            parent = history[-1].parent
             raise TransformError(
-                f"the transform from {history[-1].parent} to {child} at {stamp:.3f} s (/tf covers "
-                f"{_stamp(history[0]):.3f} to {_stamp(history[-1]):.3f} s)"
+                f"the transform from {parent} to {child} at {stamp:.3f} s ({cause})"
             )
         before, after = history[index - 1], history[index]
         share = (stamp - _stamp(before)) / (_stamp(after) - _stamp(before))
         step = invert(before.parent_from_child) @ after.parent_from_child
-        turn = Rotation.from_rotvec(Rotation.from_matrix(step[:3, :3]).as_rotvec() * share)
-        return before.parent_from_child @ make_pose(step[:3, 3] * share, turn.as_matrix())
+        # OpenCV's conversions take a twentieth of the time of SciPy's, for a dozen links a frame.
+        turn = cv2.Rodrigues(cv2.Rodrigues(step[:3, :3])[0] * share)[0]
+        return before.parent_from_child @ make_pose(step[:3, 3] * share, turn)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphcot_ros.core.geometry import Array, invert, transform_points
+from graphcot_ros.core.geometry import Array
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,24 @@ class Hand:
     wrist_setback: float
     wrist_radius: float
 
-    def touched_by(
-        self, points: Array, base_from_tool: Array, opening: float, margin: float
+    def blocked(
+        self, points: Array, poses: Array, openings: Array, margin: float, spared: Array | float = 0
     ) -> Array:
-        """Which of the (N, 3) points the hand would meet on its straight way in to the pose."""
-        local = transform_points(invert(base_from_tool), points)
-        x, y, z = np.abs(local[:, 0]), np.abs(local[:, 1]), local[:, 2]
+        """For each of (G, 4, 4) tool poses, how many (N, 3) points are in the hand's way in.
+
+        `spared` is the gap between the fingers in which points are welcome: the object's own.
+        """
+        turns = poses[:, :3, :3].transpose(2, 0, 1).astype(np.float32)  # tool axis, pose, xyz
+        origins = np.sum(turns * poses[:, :3, 3].astype(np.float32), axis=2, keepdims=True)
+        local = (turns.reshape(-1, 3) @ points.astype(np.float32).T).reshape(
+            3, len(poses), len(points)
+        )
+        local -= origins
+        x, y, z = np.abs(local[0]), np.abs(local[1]), local[2]
         fingers = (
             (x < self.finger_breadth / 2 + margin)
-            & (y > opening / 2)
-            & (y < opening / 2 + self.finger_thickness + margin)
+            & (y >= np.float32(np.reshape(spared, (-1, 1)) / 2))
+            & (y < np.float32(openings[:, None] / 2 + self.finger_thickness + margin))
             & (z < self.fingertip_reach + margin)
         )
         palm = (
@@ -38,5 +46,15 @@ class Hand:
             & (y < self.palm_span / 2 + margin)
             & (z < margin - self.palm_setback)
         )
-        wrist = (np.hypot(x, y) < self.wrist_radius + margin) & (z < margin - self.wrist_setback)
-        return np.asarray(fingers | palm | wrist)
+        wrist = (x * x + y * y < (self.wrist_radius + margin) ** 2) & (
+            z < margin - self.wrist_setback
+        )
+        return np.asarray(np.count_nonzero(fingers | palm | wrist, axis=1))
+
+    def lowest(self, poses: Array) -> Array:
+        """(G,) the least z that the open hand reaches at each pose."""
+        x, y, z = np.abs(poses[:, 2, 0]), np.abs(poses[:, 2, 1]), -poses[:, 2, 2]
+        tips = x * self.finger_breadth / 2 + y * self.max_width + z * self.fingertip_reach
+        palm = x * self.palm_breadth / 2 + y * self.palm_span / 2 - z * self.palm_setback
+        wrist = np.hypot(x, y) * self.wrist_radius - z * self.wrist_setback
+        return np.asarray(poses[:, 2, 3] - np.max([tips, palm, wrist], axis=0))

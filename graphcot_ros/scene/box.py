@@ -31,6 +31,10 @@ class Box:
         return make_pose(self.center, yaw_rotation(self.yaw))
 
     @cached_property
+    def from_base(self) -> Array:
+        return invert(self.pose)
+
+    @cached_property
     def corners(self) -> Array:
         return transform_points(self.pose, _CORNERS * self.size)
 
@@ -45,9 +49,12 @@ class Box:
     def moved_to(self, pose: Array) -> "Box":
         return replace(self, center=pose[:3, 3].copy(), yaw=yaw_of(pose))
 
+    def moved(self, motion: Array) -> "Box":
+        return self.moved_to(motion @ self.pose)
+
     def excess(self, points: Array) -> Array:
         """(N, 3) how far each point lies beyond the faces, per axis; negative inside."""
-        return np.asarray(np.abs(transform_points(invert(self.pose), points)) - self.size / 2)
+        return np.asarray(np.abs(transform_points(self.from_base, points)) - self.size / 2)
 
     def contains(self, points: Array, margin: float = 0.0) -> Array:
         return np.asarray((self.excess(points) <= margin).all(axis=1))
@@ -59,7 +66,7 @@ class Box:
     def footprint_gap(self, other: "Box") -> float:
         """Shortest distance between the two footprints; 0 if they overlap."""
         pairs = ((self, other), (other, self))
-        local = [transform_points(invert(a.pose), b.corners[::2])[:, :2] for a, b in pairs]
+        local = [transform_points(a.from_base, b.corners[::2])[:, :2] for a, b in pairs]
         halves = [self.size[:2] / 2, other.size[:2] / 2]
         if not any(
             ((corners.min(axis=0) > half) | (corners.max(axis=0) < -half)).any()

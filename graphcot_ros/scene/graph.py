@@ -1,12 +1,13 @@
 """The scene graph. Everything is in the robot base frame, in metres."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import networkx as nx
+import numpy as np
 
-from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.geometry import Array, transform_points
 from graphcot_ros.scene.box import Box
 
 ROBOT_FRAME = "robot_base"
@@ -14,6 +15,9 @@ USER_FRAME = "user"
 # A relation on the left is stored as the one on the right, with its ends swapped.
 MIRRORS = {"right_of": "left_of", "behind": "in_front_of", "under": "on"}
 DIRECTIONAL = ("left_of", "in_front_of")
+SYMMETRIC = ("next_to", "touching")  # stored from the lower id to the higher
+SUPPORTS = ("on", "inside")
+GRASP_KINDS = ("top", "rim", "side", "handle")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +25,8 @@ class Grasp:
     base_from_tool: Array
     width: float  # of the object between the fingers
     opening: float  # of the fingers on the way in
-    kind: str  # "top" or "rim"
+    kind: str  # one of GRASP_KINDS
+    score: float = 1.0  # from 0 to 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +38,36 @@ class Cavity:
 
 
 @dataclass(frozen=True, eq=False)
+class Handle:
+    position: Array  # (3,) where it would be held
+    direction: Array  # (3,) unit and level, from the body out to it
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a user has taught about one of their own objects."""
+
+    name: str
+    grasp: str = ""  # one of GRASP_KINDS, or any
+    grip_force_n: float = 0.0  # 0 for the default
+    never_touch: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Node:
     id: int
-    box: Box
+    box: Box  # of the body
     label_scores: Mapping[str, float] = field(default_factory=dict)  # empty until named
     color_shares: Mapping[str, float] = field(default_factory=dict)
-    grasps: tuple[Grasp, ...] = ()  # best first
+    grasps: tuple[Grasp, ...] = ()  # best first; each is clear of the neighbours
+    hemmed_in: bool = False  # it would fit the gripper, but for its neighbours
     cavity: Cavity | None = None
+    handle: Handle | None = None
+    outer_box: Box | None = None  # with handles and flaps, where those stick out of `box`
+    embedding: Array | None = None  # SigLIP's, of unit length
+    lesson: Lesson | None = None
     held: bool = False
+    certainty: float = 1.0  # of where it is; falls while it is hidden
     last_seen: float = 0.0
 
     @property
@@ -56,8 +83,28 @@ class Node:
         return max(self.color_shares, key=self.color_shares.__getitem__, default="")
 
     @property
+    def extent(self) -> Box:
+        return self.outer_box or self.box
+
+    @property
     def caption(self) -> str:
-        return f"#{self.id} {self.color} {self.label or '?'}"
+        name = self.lesson.name if self.lesson else f"{self.color} {self.label or '?'}"
+        return f"#{self.id} {name}"
+
+    def moved(self, motion: Array) -> "Node":
+        """After a motion that keeps things upright."""
+        return replace(
+            self,
+            box=self.box.moved(motion),
+            grasps=tuple(replace(g, base_from_tool=motion @ g.base_from_tool) for g in self.grasps),
+            cavity=self.cavity and Cavity(self.cavity.box.moved(motion), self.cavity.round),
+            handle=self.handle
+            and Handle(
+                transform_points(motion, self.handle.position),
+                motion[:3, :3] @ self.handle.direction,
+            ),
+            outer_box=self.outer_box and self.outer_box.moved(motion),
+        )
 
 
 @dataclass(frozen=True)
@@ -71,34 +118,44 @@ class Edge:
     reference_frame: str = ""  # set for directional relations
 
 
+def stored_edge(source: int, relation: str, target: int, frame: str, confidence: float) -> Edge:
+    """The one way of writing a relation that the graph keeps."""
+    if relation in MIRRORS:
+        source, relation, target = target, MIRRORS[relation], source
+    if relation in SYMMETRIC:
+        source, target = sorted((source, target))
+    return Edge(source, target, relation, confidence, frame if relation in DIRECTIONAL else "")
+
+
 @dataclass(frozen=True, eq=False)
 class SceneGraph:
     stamp: float
     nodes: Mapping[int, Node]
     edges: tuple[Edge, ...]
     surface: Box  # the part of the table that was seen; its top is the table's height
-    user_position: Array  # (2,)
+    user_position: Array = field(default_factory=lambda: np.array([1.2, 0.0]))
+    complete: bool = True  # false while something seen has yet to become nodes
+    taught_names: tuple[str, ...] = ()  # also of objects that are not here
+    model: str = ""  # that made the embeddings
 
     @cached_property
     def network(self) -> nx.MultiDiGraph:
         network = nx.MultiDiGraph()
         network.add_nodes_from((node.id, {"node": node}) for node in self.nodes.values())
         for edge in self.edges:
-            network.add_edge(
-                edge.source, edge.target, (edge.relation, edge.reference_frame), edge=edge
-            )
+            key = (edge.relation, edge.reference_frame)
+            network.add_edge(edge.source, edge.target, key, edge=edge)
         return network
 
     @property
     def named(self) -> bool:
-        return all(node.label for node in self.nodes.values())
+        return self.complete and all(node.label for node in self.nodes.values())
 
     def edge(self, source: int, relation: str, target: int, frame: str = USER_FRAME) -> Edge | None:
         """The stored edge that says `source` is `relation` `target`, if there is one."""
-        if relation in MIRRORS:
-            source, relation, target = target, MIRRORS[relation], source
-        if relation == "next_to":
-            source, target = sorted((source, target))
-        key = (relation, frame if relation in DIRECTIONAL else "")
-        found: Edge | None = self.network.get_edge_data(source, target, key, {}).get("edge")
+        form = stored_edge(source, relation, target, frame, 0.0)
+        key = (form.relation, form.reference_frame)
+        found: Edge | None = self.network.get_edge_data(form.source, form.target, key, {}).get(
+            "edge"
+        )
         return found

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from graphcot_ros.core.geometry import Array, make_pose, pose_from_quaternion
+from graphcot_ros.core.geometry import OPTICAL_TURN, Array, make_pose, pose_from_quaternion
 from graphcot_ros.core.observation import Pinhole
 from graphcot_ros.sim.mount import camera_mount
 
 PINHOLE = Pinhole(640, 480, 610.0, 610.0, 319.5, 239.5)
-BODY_FROM_OPTICAL = make_pose((0, 0.015, 0), [[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+BODY_FROM_OPTICAL = make_pose((0, 0.015, 0), OPTICAL_TURN)
 MAX_RANGE_M = 4.0
 EDGE_STEP_M = 0.02
 _SHIFT = 64

@@ -25,7 +25,7 @@ class ObjectModel:
     parts: list[Part]
     colliders: list[Collider]
     mass: float
-    core: Box | None = None  # the bounds without flaps
+    core: Box | None = None  # the bounds without handle or flaps
 
     @property
     def body(self) -> Box:
@@ -59,6 +59,7 @@ def mug(color: Array, random: Generator) -> ObjectModel:
             *(shapes.capsule(handle[i], handle[i + 3], 0.005) for i in range(0, 12, 3)),
         ],
         random.uniform(0.18, 0.3),
+        Box(np.array([0, 0, height / 2]), np.array([2 * radius, 2 * radius, height])),
     )
 
 

@@ -46,6 +46,11 @@ class World:
         self.data.ctrl[self._gripper] = np.clip(width, 0, self.profile.hand.max_width)
         self.model.actuator_forcerange[self._gripper] = (-force, force)
 
+    def shift_object(self, index: int, offset: ArrayLike) -> None:
+        """As a person would, to disturb a task or to test tracking."""
+        address = self.model.jnt_qposadr[self.model.body(object_body(index)).jntadr[0]]
+        self.data.qpos[address : address + 3] += offset
+
     def arm_state(self) -> ArmState:
         positions, velocities = self.data.qpos[self._joints], self.data.qvel[self._joints]
         return ArmState(

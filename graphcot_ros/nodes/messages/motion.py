@@ -14,7 +14,7 @@ from graphcot_ros.nodes.messages.geometry import pose_message, pose_of, seconds_
 T = TypeVar("T")
 _SAME_IN_SUBGOAL = (
     *("id", "skill", "words", "stop_epoch", "target_id", "destination_id"),
-    *("gripper_width", "tolerance_m", "tolerance_rad"),
+    *("gripper_width", "grip_force_n", "tolerance_m", "tolerance_rad"),
 )
 
 
@@ -55,6 +55,7 @@ def chunk_message(chunk: ActionChunk) -> msg.ActionChunk:
         period=chunk.period,
         subgoal_id=chunk.subgoal_id,
         stop_epoch=chunk.stop_epoch,
+        grip_force_n=chunk.grip_force_n,
         width=chunk.actions.shape[1],
         actions=array.array("d", chunk.actions.astype(float).tobytes()),
     )
@@ -66,4 +67,6 @@ def chunk_of(message: msg.ActionChunk) -> ActionChunk:
     if message.width and len(actions) % message.width == 0:
         actions = actions.reshape(-1, message.width)
     stamp = seconds_of(message.stamp)
-    return ActionChunk(stamp, message.period, actions, message.subgoal_id, message.stop_epoch)
+    return ActionChunk(
+        stamp, message.period, actions, message.subgoal_id, message.stop_epoch, message.grip_force_n
+    )

@@ -1,5 +1,6 @@
 """The scene graph and the reasoning about it."""
 
+import array
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import lru_cache
@@ -17,9 +18,10 @@ from graphcot_ros.nodes.messages.geometry import (
     time_message,
     xyz,
 )
+from graphcot_ros.nodes.messages.motion import plain_of
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.scene.box import Box
-from graphcot_ros.scene.graph import Cavity, Edge, Grasp, Node, SceneGraph
+from graphcot_ros.scene.graph import Cavity, Edge, Grasp, Handle, Lesson, Node, SceneGraph
 
 
 def graph_message(graph: SceneGraph, base_frame: str) -> msg.SceneGraph:
@@ -29,6 +31,9 @@ def graph_message(graph: SceneGraph, base_frame: str) -> msg.SceneGraph:
         edges=[_edge_message(edge) for edge in graph.edges],
         surface=_box_message(graph.surface),
         user_position=graph.user_position.astype(float),
+        complete=graph.complete,
+        taught_names=graph.taught_names,
+        model=graph.model,
     )
 
 
@@ -39,6 +44,9 @@ def graph_of(message: msg.SceneGraph) -> SceneGraph:
         tuple(map(_edge_of, message.edges)),
         _box_of(message.surface),
         np.array(message.user_position),
+        message.complete,
+        tuple(message.taught_names),
+        message.model,
     )
 
 
@@ -66,6 +74,12 @@ def _node_message(node: Node) -> msg.SceneNode:
         cavity=[_box_message(node.cavity.box)] if node.cavity else [],
         cavity_is_round=bool(node.cavity and node.cavity.round),
         grasps=[_grasp_message(grasp) for grasp in node.grasps],
+        hemmed_in=node.hemmed_in,
+        outer_box=[_box_message(node.outer_box)] if node.outer_box else [],
+        handle=[msg.Handle(**vars(node.handle))] if node.handle else [],
+        embedding=array.array("f", b"" if node.embedding is None else node.embedding.tobytes()),
+        lesson=[msg.Lesson(**asdict(node.lesson))] if node.lesson else [],
+        certainty=node.certainty,
         held=node.held,
         last_seen=time_message(node.last_seen),
     )
@@ -77,10 +91,18 @@ def _node_of(message: msg.SceneNode) -> Node:
         box=_box_of(message.box),
         label_scores={score.name: score.value for score in message.label_scores},
         color_shares={score.name: score.value for score in message.color_shares},
-        grasps=tuple(Grasp(pose_of(g.pose), g.width, g.opening, g.kind) for g in message.grasps),
+        grasps=tuple(
+            Grasp(pose_of(g.pose), g.width, g.opening, g.kind, g.score) for g in message.grasps
+        ),
         cavity=Cavity(_box_of(message.cavity[0]), message.cavity_is_round)
         if message.cavity
         else None,
+        hemmed_in=message.hemmed_in,
+        outer_box=_box_of(message.outer_box[0]) if message.outer_box else None,
+        handle=plain_of(Handle, message.handle[0]) if message.handle else None,
+        embedding=np.array(message.embedding) if message.embedding else None,
+        lesson=plain_of(Lesson, message.lesson[0]) if message.lesson else None,
+        certainty=message.certainty,
         held=message.held,
         last_seen=seconds_of(message.last_seen),
     )
@@ -95,7 +117,9 @@ def _box_message(box: Box) -> msg.Box:
 @lru_cache(maxsize=1024)
 def _grasp_message(grasp: Grasp) -> msg.Grasp:
     pose = pose_message(grasp.base_from_tool)
-    return msg.Grasp(pose=pose, width=grasp.width, opening=grasp.opening, kind=grasp.kind)
+    return msg.Grasp(
+        pose=pose, width=grasp.width, opening=grasp.opening, kind=grasp.kind, score=grasp.score
+    )
 
 
 @lru_cache(maxsize=4096)

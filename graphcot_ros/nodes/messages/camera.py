@@ -1,0 +1,106 @@
+"""Images, camera info and point clouds."""
+
+import array
+
+import cv2
+import numpy as np
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2, PointField
+
+from graphcot_ros.core.errors import PerceptionError
+from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.observation import Pinhole, RgbdFrame, make_pinhole
+from graphcot_ros.nodes.messages.geometry import header_message
+
+# encoding -> its channels, and the conversion to RGB
+_COLOR_ENCODINGS = {
+    "rgb8": (3, None),
+    "bgr8": (3, cv2.COLOR_BGR2RGB),
+    "rgba8": (4, cv2.COLOR_RGBA2RGB),
+    "bgra8": (4, cv2.COLOR_BGRA2RGB),
+}
+_DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
+_COORDINATES = {PointField.FLOAT32: "f4", PointField.FLOAT64: "f8"}
+
+
+def frame_messages(frame: RgbdFrame) -> tuple[Image, Image, CameraInfo]:
+    camera, header = frame.camera, header_message(frame.stamp, frame.frame_id)
+
+    def image(pixels: Array, encoding: str) -> Image:
+        message = Image(header=header, height=camera.height, width=camera.width, encoding=encoding)
+        # rclpy checks any other type of sequence one byte at a time.
+        message.step, message.data = pixels[0].nbytes, array.array("B", pixels.tobytes())
+        return message
+
+    info = CameraInfo(header=header, height=camera.height, width=camera.width)
+    info.distortion_model, info.d = "plumb_bob", list(camera.distortion or (0.0,) * 5)
+    info.k, info.r = camera.matrix.ravel(), np.eye(3).ravel()
+    info.p = (camera.matrix @ np.eye(3, 4)).ravel()
+    millimetres = (frame.depth * 1000 + 0.5).astype(np.uint16)
+    return image(frame.color, "rgb8"), image(millimetres, "16UC1"), info
+
+
+def pinhole_of(info: CameraInfo) -> Pinhole:
+    try:
+        return make_pinhole(info.width, info.height, info.k.tolist(), info.distortion_model, info.d)
+    except ValueError as error:
+        raise PerceptionError(f"the camera info cannot be used: {error}") from None
+
+
+def color_of(message: Image | CompressedImage) -> Array:
+    if isinstance(message, CompressedImage):
+        packed = np.frombuffer(message.data, np.uint8)
+        image = cv2.imdecode(packed, cv2.IMREAD_COLOR) if len(packed) else None
+        if image is None:
+            raise PerceptionError(f"the '{message.format}' colour image is not JPEG or PNG")
+        return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+    if message.encoding not in _COLOR_ENCODINGS:
+        known = ", ".join(_COLOR_ENCODINGS)
+        raise PerceptionError(f"the colour image is '{message.encoding}': publish one of {known}")
+    channels, conversion = _COLOR_ENCODINGS[message.encoding]
+    pixels = np.ascontiguousarray(_pixels(message, "u1", channels))
+    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+
+
+def depth_of(message: Image, depth_scale: float) -> Array:
+    """In metres, with 0 for no reading. `depth_scale` is for whole numbers; floats are metres."""
+    if message.encoding not in _DEPTH_ENCODINGS:
+        raise PerceptionError(f"the depth image is '{message.encoding}': publish 16UC1 or 32FC1")
+    pixels = _pixels(message, _DEPTH_ENCODINGS[message.encoding], 1)[..., 0]
+    if pixels.dtype.kind == "u":
+        return np.asarray(pixels * np.float32(depth_scale))
+    return np.nan_to_num(pixels.astype(np.float32), nan=0, posinf=0, neginf=0)
+
+
+def points_of(message: PointCloud2) -> Array:
+    """(N, 3) in the cloud's own frame."""
+    fields = {field.name: field for field in message.fields if field.datatype in _COORDINATES}
+    if not fields.keys() >= set("xyz"):
+        raise PerceptionError("the point cloud has no floating-point fields x, y and z")
+    shape, strides = (message.height, message.width), (message.row_step, message.point_step)
+    columns = [
+        _array(message, _COORDINATES[fields[axis].datatype], shape, strides, fields[axis].offset)
+        for axis in "xyz"
+    ]
+    return np.stack(columns, axis=-1, dtype=np.float32).reshape(-1, 3)
+
+
+def _pixels(message: Image, element: str, channels: int) -> Array:
+    size = np.dtype(element).itemsize
+    if not message.height or not 0 < size * channels * message.width <= message.step:
+        raise PerceptionError("an image is empty, or its rows are shorter than its width")
+    shape = (message.height, message.width, channels)
+    return _array(message, element, shape, (message.step, size * channels, size))
+
+
+def _array(
+    message: Image | PointCloud2,
+    element: str,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    offset: int = 0,
+) -> Array:
+    kind = np.dtype((">" if message.is_bigendian else "<") + element)
+    try:
+        return np.ndarray(shape, kind, message.data, offset, strides)
+    except (TypeError, ValueError):
+        raise PerceptionError("a camera message holds fewer bytes than its size says") from None
