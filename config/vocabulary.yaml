@@ -93,7 +93,7 @@ objects:
   hat: {cm: [15, 40], en: [hat], zh: [帽子]}
   glove: {cm: [14, 35], en: [glove], zh: [手套]}
   hand: {cm: [10, 60], en: [human hand], zh: [人手]}
-# Taken to be open in a scene file that says nothing of their shape.
+# Open at the top. A scene file that says nothing of their shape is taken to mean so.
 containers: [mug, cup, glass, bowl, pot, vase, box, basket, tub, tray]
 # People call a package by what is in it.
 packages: [can, jar, bottle, carton, tube, bag, mug, cup, glass]

@@ -93,6 +93,7 @@ def test_a_detectors_boxes_decide_what_is_one_object(models):
         objects = split_by_detections(job, TrueBoxes(), Sam(SAM_MODEL))
         models.run_to_end(rig.perception, rig.perception.finish(Split(job, objects)))
         graph = rig.perception.graph()
-        assert len(rig.pairs(graph)) == len(rig.true) == len(graph.nodes), [
-            (n.caption, n.box.size) for n in graph.nodes.values()
-        ]
+        paired = rig.pairs(graph)
+    assert len(graph.nodes) == len(rig.true), "the box on the bare table gave a node"
+    assert graph.edge(paired[6].id, "inside", paired[3].id)
+    assert graph.edge(paired[7].id, "touching", paired[4].id)

@@ -91,7 +91,12 @@ def test_a_scene_written_by_hand_loads(tmp_path, encoding):
 
 def test_a_batch_gives_a_line_per_case(tmp_path):
     (tmp_path / "s.json").write_text(json.dumps(SCENE))
-    texts = ["pick up the widget", ["拿起水瓶", "put it next to the mug"], "pick up the apple", ""]
+    texts = [
+        "pick up the widget",
+        ["拿起水瓶", "put it next to the mug"],
+        ["pick up the widget", "pick up the apple", "put it next to the mug"],
+        "",
+    ]
     lines = [json.dumps({"scene": "s.json", "text": text}) for text in texts]
     (tmp_path / "cases.jsonl").write_text("\r\n\r\n".join(lines))
     results = map(

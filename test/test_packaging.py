@@ -63,3 +63,8 @@ def test_colcon_installs_interfaces_and_executables_that_find_their_python(in_wo
 def test_ros2_launch_checks_its_arguments(in_workspace):
     result = in_workspace("ros2 launch graphcot_ros bringup.launch.py sede:=1")
     assert result.returncode == 1 and "did you mean 'seed'" in result.stdout + result.stderr
+
+
+def test_the_parameter_docs_are_current():
+    script = [sys.executable, ROOT / "scripts" / "parameter_docs.py"]
+    assert subprocess.check_output(script) == (ROOT / "docs" / "parameters.md").read_bytes()

@@ -95,7 +95,7 @@ def test_a_stop_keeps_the_load_and_the_next_task_goes_on_from_there(models, spok
         session.wait(0.5)
         assert "still running" in session.instruct("pick up the bottle").reply
         if spoken:
-            session.instruct("停")
+            session.instruct("不要!")
         else:
             session.controller.stop("asked")
         session.wait(0.6)
@@ -152,3 +152,15 @@ def test_things_are_taken_from_a_stack_and_a_bowl(models):
             episode(session, f"put the {upper.color} can on the table", TrueGoal("place", 5, "on"))
         )
         assert f"{fruit.kind}." in session.execute("what is in the bowl?").reply
+
+
+def test_a_stop_as_the_fingers_begin_to_close_does_not_forget_the_load(models):
+    with lockstep(models) as session:
+        session.instruct(TASK)
+        while session.controller.gripper_width != 0:
+            session.wait(0.001)
+        session.instruct("cancel")
+        session.planner.step(session.now)
+        session.wait(2)
+        assert "I am holding" in session.execute("pick up the orange mug").reply
+        assert_clean(episode(session, "pick it up"))

@@ -155,3 +155,24 @@ def test_a_pending_name_does_not_hold_up_the_others(models):
         graph = rig.perception.graph()
         assert unanswered and not graph.named
         assert graph.nodes[mug.id].box.center[1] - mug.box.center[1] > 0.02
+
+
+def test_a_cable_is_looked_at_once(models):
+    with table(models) as rig:
+        rig.look(2)
+        jobs = []
+        for _ in range(7):
+            frame = rig.shoot()
+            frame.depth[420:424, 60:300] -= 0.022
+            rig.take(frame)
+            jobs.append(rig.jobs)
+        assert jobs[-1] == jobs[3] > jobs[0]
+
+
+def test_an_empty_table_gives_an_empty_graph(models):
+    with table(models) as rig:
+        rig.look()
+        for index in range(len(rig.true)):
+            rig.world.shift_object(index, AWAY)
+        graph = rig.look(4)
+        assert not graph.nodes and not graph.edges and graph.named

@@ -14,6 +14,7 @@ from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import SIGLIP_MODEL
 from graphcot_ros.reasoning.dialogue import Decision, Dialogue, Status, says_stop, text_fault
 from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.reasoning.query import Intent
 from graphcot_ros.scene.files import read_graph
 from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.scene.meaning import Meaning
@@ -48,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _converse(graph: SceneGraph, turns: Sequence[str]) -> Decision:
     """The decision after the last turn."""
-    question, referent = None, None
+    question, referent, holding = None, None, False
     for text in turns:
         voice = Voice(language_of(text))
         if fault := text_fault(text, voice):
@@ -57,8 +58,10 @@ def _converse(graph: SceneGraph, turns: Sequence[str]) -> Decision:
             decision = Decision(Status.ANSWER, voice("halting"), voice)
         else:
             meaning = _meaning(graph.model or SIGLIP_MODEL)
-            decision = Dialogue(graph, voice, meaning, referent, question).decide(text)
-        question, referent = decision.question, decision.about[0] if decision.about else referent
+            decision = Dialogue(graph, voice, meaning, referent, question, holding).decide(text)
+        question, referent = decision.question, decision.referent_after(referent)
+        if decision.goal:
+            holding = decision.goal.intent is Intent.PICK
     return decision
 
 

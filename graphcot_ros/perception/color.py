@@ -23,7 +23,7 @@ def color_shares(pixels: Array) -> dict[str, float]:
     words, limits = zip(*_HUES, *_HUES_TO_RED, strict=True)
     names = np.array(words, "U6")[np.searchsorted(limits, hue)]
     # Shade darkens a colour without changing its name, so lightness is judged where light falls.
-    lit = np.maximum(value, np.percentile(value, 75))
+    lit = np.maximum(value, np.percentile(value, 88))
     names[(names == "orange") & ((saturation < 0.68) | (lit < 0.45))] = "brown"
     names[(names == "red") & (saturation < 0.45) & (lit > 0.6)] = "pink"
     neutral = saturation < 0.22

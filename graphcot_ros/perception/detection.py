@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from graphcot_ros.core.geometry import Array
@@ -28,8 +29,16 @@ def split_by_detections(job: SplitJob, detector: BoxModel, model: MaskModel) -> 
     boxes = detector.boxes(image)[:MOST_BOXES]
     if len(boxes):
         masks, qualities = model.masks(image, boxes, free[window].shape)
+        # Of SAM's three, a lid or a face may score best; the object is the one that fills the box.
+        spans = np.array(
+            [[cv2.boundingRect(m.astype(np.uint8))[2:] for m in three] for three in masks]
+        )
+        wanted = (boxes[:, None, 2:] - boxes[:, None, :2]) * masks.shape[:1:-1] + 1
+        fill = np.prod(np.minimum(spans, wanted) / np.maximum(spans, wanted), axis=2)
         # Small ones first, so that an apple is not swallowed by its bowl.
-        for mask in sorted(masks[np.arange(len(masks)), qualities.argmax(axis=1)], key=np.sum):
+        for mask in sorted(
+            masks[np.arange(len(masks)), (qualities + fill).argmax(axis=1)], key=np.sum
+        ):
             claimed = np.zeros_like(free)
             claimed[window] = mask & free[window]
             # Things that do not touch are two, whatever the mask says.

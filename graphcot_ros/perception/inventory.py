@@ -40,10 +40,13 @@ class Inventory:
         self.refit(track, sighting, surface)
         return track
 
-    def remove(self, track: Track, now: float) -> None:
+    def remove(self, track: Track) -> None:
         self.tracks.remove(track)
         self._changed_places.append(track.node.extent)
-        self.lost = [each for each in (*self.lost, track) if now - each.node.last_seen < REMEMBER_S]
+        self.lost.append(track)
+
+    def forget_lost(self, now: float) -> None:
+        self.lost = [each for each in self.lost if now - each.node.last_seen < REMEMBER_S]
 
     def refit(
         self, track: Track, sighting: Sighting, surface: Surface, shell: Shell | None = None

@@ -21,6 +21,7 @@ class NamingJob:
     crop: Array
     length_m: float
     hidden: float  # share of the outline
+    hollow: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def rejoin(view: View, surface: Surface, parts: list[Array]) -> list[list[int]]:
         if np.linalg.norm(gap) > WIDEST_OCCLUDER_M:
             continue
         level_rims = gap.max() < 0.03 and abs(bounds[a][1][2] - bounds[b][1][2]) < RIM_STEP_M
-        one_body = _one_body(view, points[a], points[b])
+        one_body = gap[2] < 0.01 and _one_body(view, points[a], points[b], (parts[a], parts[b]))
         if not (level_rims or one_body):
             continue
         likeness = color_likeness(*(color_shares(view.colors(samples[part])) for part in (a, b)))
@@ -60,12 +60,14 @@ def _one_container(view: View, surface: Surface, parts: list[Array]) -> bool:
     return is_one_container(points, surface.level_at(points[0]))
 
 
-def _one_body(view: View, first: Array, second: Array) -> bool:
-    """Whether both lie on the face of one convex body, whose middle is hidden."""
+def _one_body(view: View, first: Array, second: Array, own: tuple[Array, Array]) -> bool:
+    """Whether both sets of points lie on one convex body, whose middle something else hides."""
     partners = np.roll(second, len(second) // 3, axis=0)
     between = np.concatenate([first + _BETWEEN * (each - first) for each in (second, partners)])
-    past = view.sight(between.reshape(-1, 3).astype(np.float32))[1]
-    if np.mean(past > 0.008) > 0.01 or np.mean(past < -0.03) < 0.15:
+    pixels, past = view.sight(between.reshape(-1, 3).astype(np.float32))
+    if np.mean(past > 0.008) > 0.01:
+        return False
+    if np.mean((past < -0.03) & (view.mask(np.concatenate(own)).take(pixels) == 0)) < 0.15:
         return False
     try:
         facets = ConvexHull(np.concatenate([first, second])).equations

@@ -63,7 +63,10 @@ class Lessons:
                 for number, (lesson, views) in enumerate(self._taught.values())
                 if view and (likeness := max(map(view.likeness, views))) >= SAME_LOOK
             ]
-            if matches:
+            kept = node.lesson and self._taught.get(_key(node.lesson.name))
+            if kept and kept[0].never_touch:  # a ban stays on, whichever side the object turns
+                found[node.id] = kept[0]
+            elif matches:
                 found[node.id] = list(self._taught.values())[max(matches)[2]][0]
         return found
 

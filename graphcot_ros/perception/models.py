@@ -29,7 +29,7 @@ class Models:
                 Name(
                     job.node_id,
                     embedding,
-                    self.meaning.label_scores(embedding, job.length_m, job.hidden),
+                    self.meaning.label_scores(embedding, job.length_m, job.hidden, job.hollow),
                 )
                 for job, embedding in zip(naming, embeddings, strict=True)
             ]

@@ -11,6 +11,7 @@ from graphcot_ros.core.geometry import Array
 from graphcot_ros.perception.view import View
 
 AREA_PER_PROMPT_M2 = 0.045**2
+LID_M = 0.018
 FLAT_M = 0.0038
 MOST_PROMPTS = 5  # per piece
 
@@ -50,9 +51,10 @@ class Patch:
         return float(np.median(self.depth[self.pieces > 0])) / self.view.camera.fx
 
     def is_flat(self, mask: Array) -> bool:
-        """Whether it is one face, and not a body."""
+        """Whether it is one face or a lid, and not a body."""
         points = self.view.cloud[self.window][mask]
-        return bool(np.linalg.eigvalsh(np.cov(points.T))[0] < FLAT_M**2)
+        lid = np.subtract(*np.percentile(points[:, 2], (95, 5))) < LID_M
+        return bool(lid or np.linalg.eigvalsh(np.cov(points.T))[0] < FLAT_M**2)
 
     def parts(self, labels: Array) -> list[Array]:
         """The view's pixels for each label, in the labels' order."""

@@ -119,7 +119,7 @@ def _unite(patch: Patch, pieces: Array, proposals: list[Proposal], parted: Pairs
         if shares[piece] > 0.6 and merit > best[piece]:
             covers[piece], best[piece] = shares, merit
     present = np.flatnonzero(sizes[1:]) + 1
-    large_enough = [each for each in present if sizes[each] * patch.pixel**2 > SMALLEST_PART_M2]
+    large_enough = [each for each in present if _may_be_object(patch, pieces == each)]
     own = {each: _own_quality(patch, pieces == each, proposals) for each in large_enough}
     # SAM's mask of a bowl often takes in the apple, and that of a stack both cans.
     apart = parted + [
@@ -145,18 +145,19 @@ def _unite(patch: Patch, pieces: Array, proposals: list[Proposal], parted: Pairs
 
 def _absorb_scraps(patch: Patch, labels: Array, proposals: list[Proposal], kept: Array) -> Array:
     """A small part that SAM does not see as a thing of its own goes to what it is attached to."""
-    scrap = np.bincount(labels.ravel()) * patch.pixel**2 < LARGEST_SCRAP_M2
-    for label in np.flatnonzero(scrap):
-        scrap[label] = (
-            label not in kept and _own_quality(patch, labels == label, proposals) < GOOD_MASK
-        )
+    areas = np.bincount(labels.ravel()) * patch.pixel**2
+    scrap = np.zeros(len(areas), bool)
+    for label in np.setdiff1d(np.unique(labels[labels > 0]), kept):
+        part = labels == label
+        small = areas[label] < LARGEST_SCRAP_M2 or not _may_be_object(patch, part)
+        scrap[label] = small and _own_quality(patch, part, proposals) < GOOD_MASK
     spread = spread_labels(np.where(scrap[labels], 0, labels), patch.depth, labels > 0, patch.pixel)
     return np.where(spread > 0, spread, labels)
 
 
 def _own_quality(patch: Patch, part: Array, proposals: list[Proposal]) -> float:
     """How sure SAM is that the part is a thing of its own."""
-    if part.sum() * patch.pixel**2 < SMALLEST_PART_M2:
+    if not _may_be_object(patch, part):
         return 0.0
     own = (each.quality for each in proposals if part[each.seed] and each.overlap(part) > 0.7)
     return max(own, default=0.0)

@@ -1,11 +1,13 @@
 """Follows the objects from frame to frame, and works only on what the known ones do not explain."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
+from graphcot_ros.core.errors import PerceptionError
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.perception.association import Sighting, match, recognize
 from graphcot_ros.perception.crop import object_crop
@@ -28,6 +30,7 @@ class Tracker:
         self._inventory = inventory
         self._split_everything = split_everything
         self._being_split: Shell | None = None
+        self._litter: list[Shell] = []  # too thin to be objects; not to be split again and again
         self._to_name: WeakKeyDictionary[Track, tuple[View, Array]] = WeakKeyDictionary()
         self._newcomers: dict[str, list[Array]] = {}  # by camera, where they were a frame ago
 
@@ -40,6 +43,8 @@ class Tracker:
     ) -> list[Job]:
         """Take the pixels of one frame that are on the surface."""
         inventory = self._inventory
+        inventory.forget_lost(view.frame.stamp)
+        self._litter = [shell for shell in self._litter if not _seen_through(shell, view, surface)]
         tracks = inventory.resting
         evidence = dict(zip(tracks, weigh_evidence(tracks, view, surface), strict=True))
         loose = [t for t in tracks if evidence[t].disturbed or t.just_placed]
@@ -60,7 +65,7 @@ class Tracker:
         for track in tracks:
             track.misses = track.misses + 1 if track in loose and evidence[track].gone else 0
             if track.misses >= GONE_FRAMES:
-                inventory.remove(track, view.frame.stamp)
+                inventory.remove(track)
         fresh = {
             s: g for s, g in self._at_rest(view, sightings).items() if s not in by_arm or _large(s)
         }
@@ -70,6 +75,11 @@ class Tracker:
     def finish_split(self, split: Split) -> list[Job]:
         self._being_split = None
         view, surface = split.job.view, split.job.surface
+        taken = np.concatenate([np.empty(0, int), *split.objects])
+        for group in split.job.groups:
+            left = np.setdiff1d(group.pixels, taken)
+            if view.area(left) >= SMALLEST_OBJECT_M2:
+                self._litter = [*self._litter, Sighting(view, left).shell][-MOST_OBJECTS:]
         return self._adopt(view, surface, split.objects, surface.standing(view)[0])
 
     def _unexplained(
@@ -77,7 +87,11 @@ class Tracker:
     ) -> tuple[Array, Array]:
         """The pixels of neither a still object nor the arm; and those of arm and load."""
         points, left = view.points(standing), np.ones(len(standing), bool)
-        for shell in (*(track.shell for track in still), *filter(None, [self._being_split])):
+        for shell in (
+            *(track.shell for track in still),
+            *self._litter,
+            *filter(None, [self._being_split]),
+        ):
             left[shell.near(points)] = False
         pixels, points = standing[left], points[left]
         on_arm = is_arm(points)
@@ -94,7 +108,7 @@ class Tracker:
             track.shell = sighting.shell
             return
         self._inventory.refit(track, sighting, surface)
-        # What the arm put down is not in doubt. Anything else may be another thing, or another side.
+        # What the arm put down is not in doubt. Anything else may be another thing by now.
         if not placed and track.node.box is not before.box:
             self._to_name[track] = sighting.view, standing
 
@@ -133,6 +147,8 @@ class Tracker:
         # While a split is under way, these may be other sides of its objects. They will keep.
         if not groups or self._being_split:
             return []
+        if len(self._inventory.tracks) + len(groups) > MOST_OBJECTS:
+            raise PerceptionError(f"there are more than {MOST_OBJECTS} objects: clear some away")
         if all(group.single for group in groups) and not self._split_everything:
             return self._adopt(view, surface, [group.pixels for group in groups], standing)
         self._being_split = Sighting(view, np.concatenate([g.pixels for g in groups])).shell
@@ -153,10 +169,10 @@ class Tracker:
         for sighting in sightings:
             if track := known.get(sighting):
                 inventory.refit(track, sighting, surface)
-            elif len(inventory.tracks) < MOST_OBJECTS:
+                track.node = replace(track.node, label_scores={})  # it may be a look-alike
+            else:
                 track = inventory.add(sighting, surface)
-            if track:
-                jobs.append(_naming_job(track, view, standing))
+            jobs.append(_naming_job(track, view, standing))
         for track in loose:
             # Something else is where it was, so it is not.
             if (
@@ -167,7 +183,7 @@ class Tracker:
                     for sighting in sightings
                 )
             ):
-                inventory.remove(track, view.frame.stamp)
+                inventory.remove(track)
         return jobs
 
 
@@ -178,6 +194,11 @@ def _within(sighting: Sighting, track: Track, margin: float) -> bool:
     if node.cavity and not track.just_placed:
         within &= ~node.cavity.box.covers(points, -0.012)
     return bool(within.mean() > 0.85)
+
+
+def _seen_through(shell: Shell, view: View, surface: Surface) -> bool:
+    pixels, past = view.sight(shell.probes[0])
+    return bool(np.mean(past > surface.tolerance(view.depth.take(pixels))) > 0.3)
 
 
 def _large(sighting: Sighting) -> bool:
@@ -201,4 +222,10 @@ def _hidden_by(view: View, arm: Array, sightings: list[Sighting]) -> set[Sightin
 def _naming_job(track: Track, view: View, standing: Array) -> NamingJob:
     own, others = (view.full_size(view.mask(pixels)) for pixels in (track.pixels, standing))
     crop = object_crop(view.frame.color, own, others > own)
-    return NamingJob(track.node.id, crop, float(track.node.extent.size.max()), track.cropped)
+    return NamingJob(
+        track.node.id,
+        crop,
+        float(track.node.extent.size.max()),
+        track.cropped,
+        bool(track.node.cavity),
+    )

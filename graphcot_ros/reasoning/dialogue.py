@@ -10,9 +10,9 @@ from graphcot_ros.reasoning.descriptions import read_description
 from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.reasoning.grammar import read_queries
 from graphcot_ros.reasoning.grounding import SURE, Fits, Grounder
-from graphcot_ros.reasoning.lexicon import UNKNOWN, UNSUPPORTED, Token, tokenize
+from graphcot_ros.reasoning.lexicon import NEGATION, UNKNOWN, UNSUPPORTED, Token, tokenize
 from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.reasoning.query import Intent, Query
+from graphcot_ros.reasoning.query import PUT_DOWN, Intent, Query
 from graphcot_ros.scene.graph import Node, SceneGraph
 from graphcot_ros.scene.meaning import Meaning
 
@@ -46,6 +46,12 @@ class Decision:
     task_id: int = 0
     heard_in: tuple[int, int] = (0, 0)  # stops so far, spoken and called; a later one voids it
 
+    def referent_after(self, earlier: int | None) -> int | None:
+        """What "it" means next. After talk of something that was not settled, it means nothing."""
+        if self.about:
+            return self.about[0]
+        return earlier if self.goal or self.status is Status.ANSWER else None
+
     @property
     def chosen(self) -> dict[str, Any]:
         """The goal, under the names of the ROS interfaces' fields."""
@@ -63,9 +69,10 @@ def text_fault(text: str, voice: Voice) -> str:
     return "" if text.strip() else voice("empty")
 
 
-def says_stop(text: str) -> bool:
-    """Any word for stopping counts, whatever stands around it."""
-    return any(token.kind == "stop" for token in tokenize(text[:LONGEST_INSTRUCTION]))
+def says_stop(text: str, or_no: bool = False) -> bool:
+    """Any word for stopping counts, whatever stands around it. With `or_no`, any negation too."""
+    kinds = ("stop", "no", NEGATION) if or_no else ("stop",)
+    return any(token.kind in kinds for token in tokenize(text[:LONGEST_INSTRUCTION]))
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,7 @@ class Dialogue:
     meaning: Meaning
     referent: int | None = None  # what "it" means
     question: OpenQuestion | None = None  # asked in the turn before
+    holding: bool = False
 
     def decide(self, text: str) -> Decision:
         tokens = tokenize(text, self.graph.taught_names)
@@ -82,11 +90,16 @@ class Dialogue:
         if not queries:
             if answered := self.question and self._take_answer(self.question, tokens):
                 return answered
-            strange = [token.text for token in tokens if token.kind in (UNKNOWN, UNSUPPORTED)]
-            words = self.voice("and").join(strange)
-            return self._refuse(
-                self.voice("unknown_words" if strange else "no_reading", words=words)
+            doubtful = (UNKNOWN, UNSUPPORTED, NEGATION)
+            words = self.voice("and").join(t.text for t in tokens if t.kind in doubtful)
+            refusal = self._refuse(
+                self.voice("unknown_words" if words else "no_reading", words=words)
             )
+            # A garbled answer leaves the question open; a "no" or a new request does not.
+            garbled = all(token.kind == UNKNOWN for token in tokens)
+            return replace(refusal, question=self.question) if garbled else refusal
+        if queries == [PUT_DOWN] and not self.holding:
+            return self._refuse(self.voice("empty_handed"))
         decisions = [self._ground(query, {}, self._grounder()) for query in queries]
         viable = [each for each in decisions if each.status is not Status.REFUSED]
         useful = [each for each in viable if not self._already_so(each.goal)]
@@ -166,5 +179,4 @@ class Dialogue:
         return Grounder(self.graph, self.voice, self.meaning, self.referent)
 
     def _refuse(self, reply: str) -> Decision:
-        # A garbled answer leaves the question open.
-        return Decision(Status.REFUSED, reply, self.voice, question=self.question)
+        return Decision(Status.REFUSED, reply, self.voice)

@@ -37,7 +37,16 @@ def _picked(tokens: Tokens) -> Description | None:
     """The object of "pick up X", "pick X up", "拿起X" or "把X拿起来"."""
     if tokens and tokens[0].kind == "pick":
         return _movable(tokens[1 : -1 if tokens[-1].kind == "up" else None])
-    return _movable(tokens[:-1]) if tokens and tokens[-1].kind == "pick" else None
+    return (
+        _movable(tokens[:-1])
+        if tokens and tokens[-1].kind == "pick" and _follows_object(tokens[-1])
+        else None
+    )
+
+
+def _follows_object(verb: Token) -> bool:
+    """In Chinese it may. In English, words before the verb say something else."""
+    return not verb.text.isascii()
 
 
 def _movable(tokens: Tokens) -> Description | None:
@@ -47,7 +56,8 @@ def _movable(tokens: Tokens) -> Description | None:
 
 def _places(before: Tokens, verb: Token, after: Tokens) -> Iterator[Query]:
     joined = before[:-1] if before and before[-1].kind == "and" else before
-    earlier = _picked(joined) or _movable(before)  # "pick up X and put…", or "把X放…"
+    # "pick up X and put…", or "把X放…"
+    earlier = _picked(joined) or (_movable(before) if _follows_object(verb) else None)
     if before and earlier is None:
         return
     for cut in range(len(after) + 1):

@@ -11,6 +11,7 @@ from graphcot_ros.scene.relations import frame_axes
 from graphcot_ros.scene.vocabulary import load_vocabulary
 
 SURE = 0.5  # a lone candidate this good is acted on
+DOUBTFUL = 0.45
 POSSIBLE = 0.25  # a candidate this good is asked about
 SIDE_MARGIN_M = 0.03
 
@@ -130,6 +131,8 @@ class Grounder:
         fit = sum(node.label_scores.get(label, 0.0) for label in description.labels)
         if description.is_phrase or (noun and fit < POSSIBLE):
             fit = self.meaning.phrase_fit(word, node)
+            # "The pitcher lid" and "the bottle tomorrow" fit the picture, but say more.
+            fit = min(fit, DOUBTFUL) if noun and f"{noun} of " not in word else fit
         elif not description.labels:
             return 1.0
         if noun and fit >= POSSIBLE:

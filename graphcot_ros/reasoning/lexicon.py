@@ -6,10 +6,12 @@ from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 from graphcot_ros.scene.vocabulary import LANGUAGES, load_vocabulary
 
 UNKNOWN = "unknown"  # may name or describe an object
+NEGATION = "negation"
 UNSUPPORTED = "unsupported"  # changes what is asked, in a way that is not understood
 # kind -> meaning -> the words, comma-separated
 _GRAMMAR_WORDS = {
@@ -26,7 +28,10 @@ _GRAMMAR_WORDS = {
     "up": {"": "up"},
     "down": {"": "down"},
     "home": {"": "go home,home,回家,回到初始位置,回原位,复位"},
-    "stop": {"": "stop,halt,freeze,停,停下,停止,停下来,别动"},
+    "stop": {
+        "": "stop,halt,freeze,wait,hold on,abort,don't move,do not move,"
+        "停,停下,停止,停下来,别动,不要动,等等,等一下"
+    },
     "yes": {"": "yes,yeah,correct,是,是的,对,对的,没错"},
     "no": {"": "no,cancel,never mind,neither,不是,不对,算了,取消"},
     "preposition": {
@@ -67,14 +72,18 @@ _GRAMMAR_WORDS = {
         "pattern": "what pattern is,what pattern has,what pattern is on,"
         "是什么图案,有什么图案,是什么花纹",
     },
+    NEGATION: {
+        "": "not,dont,cannot,cant,never,non,avoid,leave,"
+        "不,不要,别,没,没有,勿,莫,甭,非,无需,无须,禁止,严禁,避免,切忌"
+    },
     # No picture can judge these, so they are never left to one.
     UNSUPPORTED: {
-        "": "not,don't,dont,do not,never,without,except,but,or,other,another,else,same,all,both,"
+        "": "without,except,besides,but,or,other,another,else,same,all,both,"
         "every,each,two,three,first,second,third,last,next,my,your,his,her,their,big,bigger,biggest,"
         "large,larger,largest,small,smaller,smallest,little,tall,taller,tallest,short,shorter,"
         "shortest,nearest,closest,nearer,closer,farthest,furthest,far,front,back,top,bottom,upper,"
         "lower,between,if,unless,when,after,before,until,later,slowly,gently,away,to,from,off,out,"
-        "me,them,不,不要,别,没,没有,勿,莫,甭,禁止,除,除了,非,或,或者,另,另外,其他,别的,"
+        "me,them,除,除了,或,或者,另,另外,其他,别的,"
         "所有,全部,都,每,两,第,最,我,你,他,她,大,小,高,矮,远,近,前,后,之间,如果,要是,等,先,"
         "以后,之前,慢,轻,给,从,出,和,跟"
     },
@@ -90,9 +99,10 @@ _GRAMMAR_WORDS = {
         "一个,一下,吧,去,谢谢"
     },
 }
-# Latin words, single other characters, and no punctuation.
-_PIECES = re.compile(r"[a-z0-9à-öø-ÿ]+(?:'[a-z]+)?|[^\W_]")
+# Latin words, single other characters, and commas.
+_PIECES = re.compile(r"[a-z0-9à-öø-ÿ]+(?:'[a-z]+)?|[^\W_]|[,、]")
 _LONGEST_ENTRY = 6
+_COMMAS = (",", "、")
 _OPENERS = ("the", "a", "an", "this", "that", "把", "将", "那个", "这个")
 
 
@@ -114,10 +124,26 @@ def tokenize(text: str, taught_names: tuple[str, ...] = ()) -> list[Token]:
         sizes = range(min(len(pieces), longest), 0, -1)
         size = next((size for size in sizes if pieces[:size] in lexicon), 1)
         token, pieces = lexicon.get(pieces[:size], Token(pieces[0], UNKNOWN)), pieces[size:]
+        if token.text.endswith("n't"):
+            token = Token(token.text, NEGATION)
+        # "the orange, the block" is a list, and no orange block.
+        gap = list(takewhile(lambda each: each.kind == "filler", reversed(tokens)))
+        earlier = tokens[-1 - len(gap)] if len(gap) < len(tokens) else token
+        listed = any(each.text in (*_OPENERS, *_COMMAS) for each in gap)
+        if (
+            listed
+            and earlier is not token
+            and earlier.labels
+            and token.kind in ("noun", "color", UNKNOWN)
+        ):
+            tokens.append(Token(f"{earlier.text}, {token.text}", UNSUPPORTED))
         if tokens and tokens[-1].kind == UNKNOWN:
             if token.kind == UNKNOWN:
                 token = Token(joined([tokens.pop(), token]), UNKNOWN)
-            elif token.text in _OPENERS:  # the word stands before the object's name, not in it
+            elif token.text in (
+                *_OPENERS,
+                *_COMMAS,
+            ):  # the word stands before the object's name, not in it
                 tokens[-1] = Token(tokens[-1].text, UNSUPPORTED)
         tokens.append(token)
     # 是 answers a question when it stands alone, and is a mere link before an attribute.
@@ -159,4 +185,5 @@ def _lexicon() -> dict[tuple[str, ...], Token]:
         for meaning, words in meanings.items()
         for word in words.split(",")
     ]
+    tokens += [Token(comma, "filler") for comma in _COMMAS]
     return {_pieces(token.text): token for token in tokens}

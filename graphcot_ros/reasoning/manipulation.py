@@ -145,7 +145,9 @@ class Workspace:
         spots = _spiral(inside.center[:2], inside.size[:2].max() / 2, 0.012)[::-1]
         room = -inside.excess(np.column_stack([spots, spots[:, 0]]))[:, :2].max(axis=1)
         tight = np.maximum(box.size[:2].max() / 2 + ROOMY_GAP_M - room, 0)
-        return inside.bottom, spots[np.argsort(tight, kind="stable")]
+        ranked = spots[np.argsort(tight, kind="stable")]
+        # The open fingers may not fit there, so the middle comes next.
+        return inside.bottom, np.vstack([ranked[:6], spots[:-2:-1], ranked[6:]])
 
     def _has_room(self, placed: Box, relation: str, destination: Node | None) -> bool:
         if destination and destination.cavity and relation == "inside":

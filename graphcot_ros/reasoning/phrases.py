@@ -46,6 +46,7 @@ _PHRASES = {
         "机械臂已停止（{reason}）：请先调用 /graphcot/resume。",
     ),
     "impossible": ("I cannot do that: {reason}.", "无法执行：{reason}。"),
+    "empty_handed": ('I am holding nothing: name what "it" is.', "我没有拿着东西：请说出物体。"),
     "never_mind": ("All right, I will not move.", "好的，我不动。"),
     "forbidden": ("I was taught never to touch {node}.", "我被告知绝不能碰{node}。"),
     # Questions and results

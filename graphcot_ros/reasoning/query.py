@@ -44,3 +44,6 @@ class Query:
     relation: str = ""  # of the target to the destination, once done
     destination: Description | None = None
     attribute: str = ""  # asked about: a group, or a group and one of its values
+
+
+PUT_DOWN = Query(Intent.PLACE, IT, "on", TABLE)

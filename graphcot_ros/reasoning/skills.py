@@ -76,6 +76,8 @@ class Skills:
         load = self.prepare()
         if load and self.now.load is None:
             yield from self._pick(load)
+        if load:
+            yield from self._lift(load)
         if load and self.goal.intent is Intent.PLACE:
             yield from self._place(load)
         if self.goal.intent is not Intent.PICK:
@@ -128,8 +130,17 @@ class Skills:
             yield from self._let_go(load, pose)
             raise StepError(self.voice("missed", node=node, width=round(width * 1000)))
         self._note("check", "gripping", node, width=round(width * 1000))
-        lifted = at_height(pose, self._workspace(node).transit_height(load))
-        yield from self._move(self._subgoal("lift", lifted, 0.0), self._check_grip)
+
+    def _lift(self, load: Load) -> Steps:
+        """From wherever it is: a task may have been stopped on the way."""
+        pose = self.kinematics.forward(self.now.arm.positions)
+        if self.now.arm.gripper_width > load.grasp.opening - 0.002:
+            yield from self._work_gripper(self._subgoal("grasp", pose, 0.0))
+        height = self._workspace(load.node).transit_height(load)
+        if pose[2, 3] < height - 0.01:
+            yield from self._move(
+                self._subgoal("lift", at_height(pose, height), 0.0), self._check_grip
+            )
 
     def _place(self, load: Load) -> Steps:
         pose = self._release([load])[1]

@@ -20,7 +20,7 @@ from graphcot_ros.reasoning.dialogue import (
 )
 from graphcot_ros.reasoning.manipulation import StepError
 from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.reasoning.skills import EMPTY_GRIPPER_M, Situation, Skills, Steps
+from graphcot_ros.reasoning.skills import EMPTY_GRIPPER_M, GRIPPER_START_S, Situation, Skills, Steps
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.scene.graph import SceneGraph
@@ -65,6 +65,7 @@ class Planner:
         self._subgoal_id = first_id
         self._chain: list[ReasoningStep] = []
         self._halts = 0
+        self._last_busy = 0.0
 
     def on_graph(self, graph: SceneGraph, now: float) -> None:
         self._graph, self._heard[topics.SCENE_GRAPH] = graph, now
@@ -95,8 +96,9 @@ class Planner:
     def hear(self, text: str, now: float) -> Decision | Callable[[], Decision]:
         """The decision, or a job that makes it on any thread. Give either result to `commit`."""
         voice = Voice(language_of(text))
-        if says_stop(text):
-            self._halts += 1
+        # "No" answers a question, but it also ends whatever is running or being planned.
+        self._halts += says_stop(text, or_no=True)
+        if says_stop(text, or_no=self.busy):
             self.cancel()
             return Decision(Status.ANSWER, voice("halting"), voice)
         refusal = text_fault(text, voice) or self._obstacle(voice, now)
@@ -107,7 +109,14 @@ class Planner:
         snapshot, halts = replace(self._situation, notes=[]), self._halts
         question = self._question if now - self._asked_at < QUESTION_LIFETIME_S else None
         referent = snapshot.load.node.id if snapshot.load else self._referent
-        dialogue = Dialogue(snapshot.graph, voice, self._meaning, referent, question)
+        dialogue = Dialogue(
+            snapshot.graph,
+            voice,
+            self._meaning,
+            referent,
+            question,
+            holding=snapshot.load is not None,
+        )
         epoch = self._controller.stop_epoch
 
         def think() -> Decision:
@@ -136,7 +145,7 @@ class Planner:
             self.task = Task(self.task.id + 1 if self.task else 1, skills, epoch)
             self._steps = self._attempts(skills)
             decision = replace(decision, task_id=self.task.id)
-        self._referent = decision.about[0] if decision.about else self._referent
+        self._referent = decision.referent_after(self._referent)
         steps = [*decision.chain, ReasoningStep("decide", decision.reply)]
         self._chain += [replace(step, task_id=decision.task_id) for step in steps]
         return decision
@@ -148,11 +157,16 @@ class Planner:
     def step(self, now: float) -> SubGoal:
         """Check the task against the newest inputs. Returns the sub-goal to pursue now."""
         situation = self._situation
+        if self.busy:
+            self._last_busy = now
         if situation and situation.load:
             width = situation.arm.gripper_width
-            # Open fingers mean a task was stopped just before the grasp or during the release.
-            opened = not self.busy and width > situation.load.grasp.opening - 0.002
-            if opened or width < EMPTY_GRIPPER_M:
+            # A task was stopped just before the grasp or during the release, if the fingers are
+            # still open once any last command has had time to work.
+            settled = now - self._last_busy > GRIPPER_START_S
+            if width < EMPTY_GRIPPER_M or (
+                settled and width > situation.load.grasp.opening - 0.002
+            ):
                 situation.load = None
         wanted = self._advance(self.task, now) if self.task and self.busy else None
         if wanted is not self._wanted:

@@ -96,12 +96,15 @@ def read_graph(path: Path) -> SceneGraph:
         where = "its surface"
         level = min((node.box.bottom for node in nodes.values()), default=0.0)
         surface = _box_of(content.get("surface") or {"bbox3d": (0, 0, level, 4, 4, 0)})
-        names, model = tuple(content.get("taught_names", ())), str(content.get("model", ""))
+        names, model = (
+            tuple(map(str, content.get("taught_names", ()))),
+            str(content.get("model", "")),
+        )
     except OSError as error:
         raise BadInputError(
             f"Cannot read the scene {path} ({error.strerror}): check the path."
         ) from None
-    except (KeyError, ValueError, TypeError, AttributeError, BadInputError) as error:
+    except (KeyError, OverflowError, ValueError, TypeError, AttributeError, BadInputError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise BadInputError(f"The scene {path} cannot be used, in {where}: {cause}.") from None
     # What the file says of a pair wins; the rest is computed.

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.scene.graph import Node
 from graphcot_ros.scene.vocabulary import LANGUAGES, language_of, load_vocabulary
@@ -19,7 +20,7 @@ UNKNOWN_COSINE = 0.095  # a label must beat this, or the thing is none that the 
 PHRASE_MARGIN = 0.01  # by which a phrase may trail the best label and still be even money
 DETAIL_MARGIN = 0.008  # by which a phrase must beat its bare noun to be even money
 CONTENTS_MARGIN = 0.016  # the same, for "soup" said of a can
-WRONG_SIZE_COSINE = 0.04
+WRONG_SIZE_COSINE, SOLID_COSINE = 0.04, 0.02
 WEAKEST_SCORE = 0.01
 
 
@@ -35,17 +36,23 @@ class Meaning:
             self._rivals(language)
 
     def label_scores(
-        self, embedding: Array, length_m: float | None = None, hidden: float = 0.0
+        self,
+        embedding: Array,
+        length_m: float | None = None,
+        hidden: float = 0.0,
+        hollow: bool = False,
     ) -> dict[str, float]:
         """The probability of each label, given the longest side and how much was hidden.
 
-        A picture has no scale, so without the length a book passes for an eraser.
+        A picture has no scale, so without the length a book passes for an eraser. Nor does it
+        have depth, which shows that a mug is `hollow` and no can.
         """
         cosines = np.append(self._rivals("en") @ embedding, UNKNOWN_COSINE)
         if length_m:
             shortest, longest = self._lengths
             misfit = np.maximum(length_m / longest, shortest * (1 - 2 * hidden) / length_m)
             cosines[:-1] -= WRONG_SIZE_COSINE * np.clip((misfit - 1.05) / 0.4, 0, 1)
+        cosines[:-1] -= SOLID_COSINE * hollow * self._solid
         cosines *= 1 - max(0.0, hidden - 0.15)
         scores: dict[str, float] = {}
         for label, score in zip(
@@ -62,7 +69,10 @@ class Meaning:
         if node.embedding is None:
             return 0.0
         language = language_of(phrase)
-        rival = max((self._rivals(language) @ node.embedding).max() - PHRASE_MARGIN, UNKNOWN_COSINE)
+        rival = max(
+            self._cosines(self._rivals(language), node.embedding).max() - PHRASE_MARGIN,
+            UNKNOWN_COSINE,
+        )
         cosine = self._embed((phrase,), language)[0] @ node.embedding
         fit = float(_softmax(np.array([cosine, rival]))[0])
         if node.label in self._vocabulary.packages and phrase in self._vocabulary.packaged:
@@ -77,7 +87,7 @@ class Meaning:
         """The probability that what a phrase adds to its noun is true of the node."""
         if node.embedding is None:
             return 0.0
-        cosines = self._embed((phrase, noun), language_of(phrase)) @ node.embedding
+        cosines = self._cosines(self._embed((phrase, noun), language_of(phrase)), node.embedding)
         return float(_softmax(cosines - (margin, 0))[0])
 
     def attribute(self, group: str, node: Node) -> dict[str, float]:
@@ -89,7 +99,7 @@ class Meaning:
             return {}
         noun = self._vocabulary.looks(node.label)[0].removeprefix("open ")
         phrases = tuple(entry["looks"][0].format(noun) for entry in values.values())
-        scores = _softmax(self._embed(phrases, "en") @ node.embedding)
+        scores = _softmax(self._cosines(self._embed(phrases, "en"), node.embedding))
         return dict(zip(values, scores.tolist(), strict=True))
 
     @cached_property
@@ -100,6 +110,10 @@ class Meaning:
     def _lengths(self) -> Array:
         return np.array([self._vocabulary.length_range_m(label) for label in self._labels]).T
 
+    @cached_property
+    def _solid(self) -> Array:
+        return np.array([not self._vocabulary.holds_things(label) for label in self._labels])
+
     def _rivals(self, language: str) -> Array:
         vocabulary = self._vocabulary
         if language == "en":
@@ -107,6 +121,15 @@ class Meaning:
         else:
             looks = tuple(vocabulary.noun(label, language) for label in vocabulary.objects)
         return self._embed(looks, language)
+
+    @staticmethod
+    def _cosines(texts: Array, embedding: Array) -> Array:
+        if texts.shape[1] != len(embedding):
+            raise BadInputError(
+                f"A node's embedding has {len(embedding)} values, but the model's have "
+                f"{texts.shape[1]}: perceive the scene again."
+            )
+        return np.asarray(texts @ embedding)
 
     def _embed(self, phrases: tuple[str, ...], language: str) -> Array:
         if phrases not in self._known:
