@@ -122,10 +122,12 @@ def teach(session, caption, **lesson):
     session.wait(0.3)
 
 
-@pytest.mark.parametrize(("thing", "kind"), [("red mug", "handle"), ("bottle", "side")])
-def test_a_taught_grasp_and_force_are_used(models, thing, kind):
+@pytest.mark.parametrize(
+    ("seed", "thing", "kind"), [(3, "red mug", "handle"), (11, "bottle", "side")]
+)
+def test_a_taught_grasp_and_force_are_used(models, seed, thing, kind):
     steps = []
-    with lockstep(models, steps=steps) as session:
+    with lockstep(models, "basic", seed, steps) as session:
         teach(session, thing, grasp=kind, grip_force_n=55.0)
         assert_clean(episode(session, "pick up rex"))
         assert session.world.model.actuator("gripper").forcerange[1] == 55

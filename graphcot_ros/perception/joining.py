@@ -14,6 +14,8 @@ from graphcot_ros.perception.surface import Surface
 from graphcot_ros.perception.view import View
 
 WIDEST_OCCLUDER_M = 0.16
+RIM_GAP_M = 0.05  # a thin rim gives no depth
+CRUMB_M2 = 0.028**2
 RIM_STEP_M = 0.025
 HULL_DEPTH_M = 0.007
 _SAMPLES = 150
@@ -30,16 +32,19 @@ def rejoin(view: View, surface: Surface, parts: list[Array]) -> list[list[int]]:
         gap = np.maximum(bounds[a][0] - bounds[b][1], bounds[b][0] - bounds[a][1]).clip(0)
         if np.linalg.norm(gap) > WIDEST_OCCLUDER_M:
             continue
-        level_rims = gap.max() < 0.03 and abs(bounds[a][1][2] - bounds[b][1][2]) < RIM_STEP_M
+        level_rims = gap.max() < RIM_GAP_M and abs(bounds[a][1][2] - bounds[b][1][2]) < RIM_STEP_M
         one_body = gap[2] < 0.01 and _one_body(view, points[a], points[b], (parts[a], parts[b]))
-        if not (level_rims or one_body):
+        crumb = gap.max() < 0.01 and min(view.area(parts[a]), view.area(parts[b])) < CRUMB_M2
+        if not (level_rims or one_body or crumb):
             continue
         likeness = color_likeness(*(color_shares(view.colors(samples[part])) for part in (a, b)))
         meeting = (
             level_rims and cv2.dilate(view.mask(parts[a]), np.ones((9, 9))).take(parts[b]).any()
         )
-        if (one_body and likeness > 0.15) or (
-            meeting and _one_container(view, surface, [parts[a], parts[b]])
+        if (
+            (one_body and likeness > 0.15)
+            or (crumb and likeness > 0.5)
+            or (meeting and _one_container(view, surface, [parts[a], parts[b]]))
         ):
             owner[owner == owner[b]] = owner[a]
         if level_rims and likeness > 0.5:

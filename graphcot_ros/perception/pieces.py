@@ -53,10 +53,10 @@ def find_creases(
 
 def cut_pieces(depth: Array, mask: Array, creases: Array, focal: float) -> Array:
     """An image of piece numbers from 1; 0 is outside the mask, or a crumb attached to nothing."""
-    core: Array = cv2.morphologyEx(
-        (mask & ~creases).astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))
-    )
-    core &= mask
+    square = np.ones((2, 2), np.uint8)
+    # An even kernel has no centre, so the two passes must be anchored at opposite corners.
+    core = cv2.erode((mask & ~creases).astype(np.uint8), square, anchor=(0, 0), borderValue=(0,))
+    core = cv2.dilate(core, square, anchor=(1, 1))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(core, connectivity=4)
     pixel = float(np.median(depth[mask])) / focal
     large = stats[:, cv2.CC_STAT_AREA] * pixel**2 >= SMALLEST_CORE_M2

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from graphcot_ros.core.geometry import Array
+from graphcot_ros.perception.outlines import trimmed_range
 from graphcot_ros.perception.view import View
 
 AREA_PER_PROMPT_M2 = 0.045**2
@@ -55,6 +56,13 @@ class Patch:
         points = self.view.cloud[self.window][mask]
         lid = np.subtract(*np.percentile(points[:, 2], (95, 5))) < LID_M
         return bool(lid or np.linalg.eigvalsh(np.cov(points.T))[0] < FLAT_M**2)
+
+    def gap(self, first: Array, second: Array) -> float:
+        """Between the bulk of two masks' points."""
+        (low, high), (other_low, other_high) = (
+            trimmed_range(self.view.cloud[self.window][mask].T, 0.1) for mask in (first, second)
+        )
+        return float(np.linalg.norm(np.maximum(low - other_high, other_low - high).clip(0)))
 
     def parts(self, labels: Array) -> list[Array]:
         """The view's pixels for each label, in the labels' order."""

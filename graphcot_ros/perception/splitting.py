@@ -17,6 +17,7 @@ from graphcot_ros.perception.view import View
 FAIR_MASK, GOOD_MASK, SURE_MASK = 0.45, 0.8, 0.94
 SMALLEST_PART_M2 = 0.033**2  # anything less is a cap or a knob sooner than an object
 SMALLEST_FACE_M2 = 0.08**2
+WIDEST_JOIN_M = 0.06  # pieces that only look adjacent lie far apart in depth
 LARGEST_SCRAP_M2 = 0.05**2
 _KERNEL = np.ones((3, 3), np.uint8)
 
@@ -133,7 +134,7 @@ def _unite(patch: Patch, pieces: Array, proposals: list[Proposal], parted: Pairs
         large, small = (a, b) if sizes[a] > sizes[b] else (b, a)
         mutual = min(covers[a, b], covers[b, a]) > 0.6
         part = covers[large, small] > 0.7 and best[large] > max(0.7, best[small] - 0.03)
-        if mutual or part:
+        if (mutual or part) and patch.gap(pieces == a, pieces == b) < WIDEST_JOIN_M:
             links.append((covers[a, b] + covers[b, a], a, b))
     owner = np.arange(count)
     for _, a, b in sorted(links, reverse=True):

@@ -23,6 +23,7 @@ UNTOUCHABLE_MARGIN_M = 0.03
 SET_DOWN_GAP_M = 0.004
 LOAD_GAP_M, ROOMY_GAP_M = 0.014, 0.028
 BESIDE_GAP_M = (0.025, 0.06)
+MOST_TILT_RAD = np.radians(15)  # of a load on its way
 HIGHEST_DROP_M = 0.06
 _POSES_TRIED = 60
 _SHELL_SPACING_M = 0.008
@@ -95,7 +96,7 @@ class Workspace:
             # The graph's grasps are clear along their own line; a tilted hand also comes down.
             if (
                 self._clear(load, pose) if _tilted(pose) else self._spares_untouchables(load, pose)
-            ) and self._reachable(load, pose):
+            ) and self._reachable(load):
                 yield load
 
     def release_pose(self, load: Load, relation: str, destination: Node | None) -> Array | None:
@@ -197,11 +198,21 @@ class Workspace:
     def _obstacles(self) -> Array:
         return _shells(self.others)
 
-    def _reachable(self, load: Load, pose: Array) -> bool:
-        home, height = self.kinematics.profile.home, self.transit_height(load)
+    def _reachable(self, load: Load, release: Array | None = None) -> bool:
+        """Whether the arm can make the whole way, by the paths that the policy will take."""
+        grasp, height = load.grasp.base_from_tool, self.transit_height(load)
+        stops = [(load.backed_off(grasp), height), (grasp, None), (at_height(grasp, height), None)]
+        if release is not None:
+            stops += [(release, height), (load.backed_off(release), None)]
+        positions = self.kinematics.profile.home
         try:
-            arrival = plan_legs(self.kinematics, home, pose, height)[-1][-1]
-            plan_legs(self.kinematics, arrival, load.backed_off(pose), None)
+            for pose, transit_height in stops:
+                legs = plan_legs(self.kinematics, positions, pose, transit_height)
+                positions = legs[-1][-1]
+                carried = legs[1] if pose is release else ()
+                tilts = (self.kinematics.forward(each)[2, :3] @ grasp[2, :3] for each in carried)
+                if min(tilts, default=1) < np.cos(MOST_TILT_RAD):
+                    return False
         except UnreachableError:
             return False
         return True

@@ -98,6 +98,10 @@ _PHRASES = {
     ),
     "dropped": ("{node} slipped from the gripper", "{node}从夹爪滑落了"),
     "misplaced": ("{node} did not end up {place}", "{node}没有落在{place}"),
+    "no_way": (
+        'the arm has no path for the step "{skill}"',
+        "机械臂没有可行的路径完成步骤“{skill}”",
+    ),
     "timeout": ('the step "{skill}" took more than {seconds} s', "步骤“{skill}”超过了{seconds}秒"),
     "interrupted": ("the arm was stopped ({reason})", "机械臂被停止（{reason}）"),
     "lost": ("I lost {what}", "失去了 {what}"),

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from graphcot_ros.core.errors import UnreachableError
 from graphcot_ros.core.geometry import Array, at_height
 from graphcot_ros.core.observation import ArmState
 from graphcot_ros.core.subgoal import NO_NODE, Held, SubGoal
@@ -15,6 +16,7 @@ from graphcot_ros.reasoning.manipulation import HOVER_M, Load, StepError, Worksp
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.query import Intent
 from graphcot_ros.robot.kinematics import Kinematics
+from graphcot_ros.robot.paths import plan_legs
 from graphcot_ros.scene.graph import Node, SceneGraph
 
 STEP_TIMEOUT_S = 20.0
@@ -187,6 +189,15 @@ class Skills:
 
     def _move(self, subgoal: SubGoal, check: Callable[[], None] = lambda: None) -> Steps:
         start = self.now.arm.stamp
+        try:  # or the policy would fall silent, and the watchdog would have to be cleared by hand
+            plan_legs(
+                self.kinematics,
+                self.now.arm.positions,
+                subgoal.base_from_tool,
+                subgoal.transit_height,
+            )
+        except UnreachableError:
+            raise StepError(self.voice("no_way", skill=subgoal.skill)) from None
         while True:
             check()
             yield subgoal

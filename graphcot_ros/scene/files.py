@@ -159,7 +159,7 @@ def _node_to_json(node: Node) -> dict[str, Any]:
 
 def _node_of(entry: dict[str, Any]) -> Node:
     vocabulary, box = load_vocabulary(), _box_of(entry)
-    color, label = vocabulary.read_label(str(entry["label"]))
+    color, label = vocabulary.read_label(str(entry["label"] or ""))
     if label not in vocabulary.objects and entry.get("semantic"):
         other = vocabulary.read_label(str(entry["semantic"]))[1]
         label = other if other in vocabulary.objects else label

@@ -57,7 +57,8 @@ class Vocabulary:
         color, words = (color, words[1:]) if color in self.colors else ("", words)
         name = " ".join(words)
         labels = self.labels_by_word.get(name, ())
-        return color, name if name in self.objects or len(labels) != 1 else min(labels)
+        likeliest = next((label for label in self.objects if label in labels), name)
+        return color, name if name in self.objects else likeliest
 
     @cached_property
     def labels_by_word(self) -> dict[str, frozenset[str]]:
