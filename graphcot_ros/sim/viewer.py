@@ -3,18 +3,30 @@
 import os
 import sys
 import time
+import warnings
 
+from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.sim.world import World
 
 FRAME_S = 1 / 30
 
 
 def has_display() -> bool:
-    return sys.platform == "linux" and bool(os.environ.get("DISPLAY"))
+    """One that answers: over SSH, DISPLAY is often set and dead."""
+    if sys.platform != "linux" or not os.environ.get("DISPLAY"):
+        return False
+    import glfw
+
+    with warnings.catch_warnings(action="ignore"):
+        return bool(glfw.init())
 
 
 class Viewer:
     def __init__(self, world: World) -> None:
+        if not has_display():
+            raise BadInputError(
+                "There is no display for the viewer: set DISPLAY, or viewer:=false."
+            )
         import mujoco.viewer  # loads GLFW, which a machine without a display may not have
 
         # The window has its own state: its sliders must not move the arm behind the controller.
