@@ -80,7 +80,10 @@ def _divide(patch: Patch, proposals: list[Proposal], faint: Array) -> tuple[Arra
             sides = spread_labels(inside + 2 * rest, patch.depth, piece, patch.pixel)
             pieces[sides == 1] = pieces.max() + 1
             parted += [(number, pieces.max())] if by_looks else []
-    return pieces, parted
+    # Later cuts may have left nothing of a side but a lid.
+    return pieces, [
+        pair for pair in parted if all(_may_be_object(patch, pieces == n) for n in pair)
+    ]
 
 
 def _cleaned(mask: Array) -> Array:
