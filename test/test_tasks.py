@@ -166,3 +166,9 @@ def test_a_stop_as_the_fingers_begin_to_close_does_not_forget_the_load(models):
         session.wait(2)
         assert "I am holding" in session.execute("pick up the orange mug").reply
         assert_clean(episode(session, "pick it up"))
+
+
+def test_a_second_thing_finds_room_in_the_box(models):
+    with lockstep(models) as session:
+        assert_clean(episode(session, TASK, GOAL))
+        assert_clean(episode(session, "put the block in the box"))

@@ -8,7 +8,15 @@ from itertools import product
 import numpy as np
 
 from graphcot_ros.core.errors import GraphCotError, UnreachableError
-from graphcot_ros.core.geometry import Array, at_height, invert, make_pose, yaw_of, yaw_rotation
+from graphcot_ros.core.geometry import (
+    Array,
+    at_height,
+    invert,
+    make_pose,
+    transform_points,
+    yaw_of,
+    yaw_rotation,
+)
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.paths import plan_legs
@@ -21,11 +29,12 @@ HOVER_M = 0.045
 SIDE_BACK_OFF_M = 0.04
 UNTOUCHABLE_MARGIN_M = 0.03
 SET_DOWN_GAP_M = 0.004
-LOAD_GAP_M, ROOMY_GAP_M = 0.014, 0.028
+LOAD_GAP_M = 0.014
+PACKING_GAP_M = 0.006  # between things in a container
 BESIDE_GAP_M = (0.025, 0.06)
 MOST_TILT_RAD = np.radians(15)  # of a load on its way
 HIGHEST_DROP_M = 0.06
-_POSES_TRIED = 60
+_POSES_TRIED = 130
 _SHELL_SPACING_M = 0.008
 _HALF_TURN = make_pose((0, 0, 0), yaw_rotation(np.pi))
 
@@ -142,13 +151,13 @@ class Workspace:
         inside = destination.cavity.box
         if destination.cavity.round:
             return inside.bottom, inside.center[None, :2]
-        # Toward a corner, which leaves room for the next thing; against a wall only if need be.
-        spots = _spiral(inside.center[:2], inside.size[:2].max() / 2, 0.012)[::-1]
-        room = -inside.excess(np.column_stack([spots, spots[:, 0]]))[:, :2].max(axis=1)
-        tight = np.maximum(box.size[:2].max() / 2 + ROOMY_GAP_M - room, 0)
-        ranked = spots[np.argsort(tight, kind="stable")]
-        # The open fingers may not fit there, so the middle comes next.
-        return inside.bottom, np.vstack([ranked[:6], spots[:-2:-1], ranked[6:]])
+        # From the corners inward, which leaves room for the next thing.
+        spare = inside.size[:2] / 2 - box.size[:2].min() / 2 - LOAD_GAP_M - 0.002
+        shares = sorted(
+            product((-1, -0.5, 0, 0.5, 1), repeat=2), key=lambda xy: -np.hypot(xy[0], xy[1])
+        )
+        offsets = np.column_stack([np.array(shares) * spare, np.zeros(len(shares))])
+        return inside.bottom, transform_points(inside.pose, offsets)[:, :2]
 
     def _has_room(self, placed: Box, relation: str, destination: Node | None) -> bool:
         if destination and destination.cavity and relation == "inside":
@@ -164,8 +173,9 @@ class Workspace:
             if destination:
                 low, high = BESIDE_GAP_M
                 fits = fits and low <= placed.footprint_gap(destination.extent) <= high
+        gap = PACKING_GAP_M if relation == "inside" else LOAD_GAP_M
         return bool(fits) and all(
-            placed.footprint_gap(other.extent) >= LOAD_GAP_M or other.box.top <= placed.bottom
+            placed.footprint_gap(other.extent) >= gap or other.box.top <= placed.bottom
             for other in self.others
             if not (destination and other.id == destination.id)
         )
