@@ -97,11 +97,11 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
             try:
                 frame = camera.decode(color, depth, self._perception.transforms)
                 self._submit(self._perception.process(frame))
-            except (PerceptionError, TransformError) as error:
-                self._troubles[camera] = trouble = trouble or error
-                if isinstance(error, PerceptionError):
-                    self._troubles[camera] = error
-                    break
+            except TransformError as error:
+                self._troubles[camera] = trouble = trouble or error  # the newest frame's
+            except PerceptionError as error:
+                self._troubles[camera] = error
+                break
             else:
                 self._last_stamps[camera] = stamp
                 self._troubles.pop(camera, None)

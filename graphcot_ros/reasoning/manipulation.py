@@ -56,6 +56,10 @@ class Load:
         """How far its underside is below the tool centre."""
         return float(self.grasp.base_from_tool[2, 3] - self.node.box.bottom)
 
+    def is_let_go(self, gripper_width: float) -> bool:
+        """Whether the fingers are as open as on the way in."""
+        return gripper_width > self.grasp.opening - 0.002
+
     def backed_off(self, pose: Array) -> Array:
         """From a pose that holds it, straight back until the fingers are clear of it."""
         rise = self.node.box.size[2] - self.hanging
@@ -186,8 +190,7 @@ class Workspace:
         return clear and self._spares_untouchables(load, pose)
 
     def _spares_untouchables(self, load: Load, pose: Array) -> bool:
-        spared = _shells(node for node in self.others if node.lesson and node.lesson.never_touch)
-        return not self._touches(spared, load, pose, UNTOUCHABLE_MARGIN_M)
+        return not self._touches(self._untouchables, load, pose, UNTOUCHABLE_MARGIN_M)
 
     def _touches(self, points: Array, load: Load, pose: Array, margin: float) -> bool:
         poses = [pose]
@@ -207,6 +210,10 @@ class Workspace:
     @cached_property
     def _obstacles(self) -> Array:
         return _shells(self.others)
+
+    @cached_property
+    def _untouchables(self) -> Array:
+        return _shells(node for node in self.others if node.lesson and node.lesson.never_touch)
 
     def _reachable(self, load: Load, release: Array | None = None) -> bool:
         """Whether the arm can make the whole way, by the paths that the policy will take."""

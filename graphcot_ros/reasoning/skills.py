@@ -136,7 +136,7 @@ class Skills:
     def _lift(self, load: Load) -> Steps:
         """From wherever it is: a task may have been stopped on the way."""
         pose = self.kinematics.forward(self.now.arm.positions)
-        if self.now.arm.gripper_width > load.grasp.opening - 0.002:
+        if load.is_let_go(self.now.arm.gripper_width):
             yield from self._work_gripper(self._subgoal("grasp", pose, 0.0))
         height = self._workspace(load.node).transit_height(load)
         if pose[2, 3] < height - 0.01:

@@ -164,9 +164,7 @@ class Planner:
             # A task was stopped just before the grasp or during the release, if the fingers are
             # still open once any last command has had time to work.
             settled = now - self._last_busy > GRIPPER_START_S
-            if width < EMPTY_GRIPPER_M or (
-                settled and width > situation.load.grasp.opening - 0.002
-            ):
+            if width < EMPTY_GRIPPER_M or (settled and situation.load.is_let_go(width)):
                 situation.load = None
         wanted = self._advance(self.task, now) if self.task and self.busy else None
         if wanted is not self._wanted:
