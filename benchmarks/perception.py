@@ -91,7 +91,7 @@ def measure(seed: int, models: Models, peer: SamAndSiglip, results: dict[str, li
         results["first peer"], partial(peer.embed_objects, still[0].frame.color, boxes)
     )
     for node, embedding in zip(true, embeddings, strict=True):
-        scores = models.meaning.label_scores(embedding, node.box.size.max(), 0, bool(node.cavity))
+        scores = models.meaning.label_scores(embedding, node.box.size, 0, bool(node.cavity))
         results["named peer"].append(max(scores, key=scores.__getitem__) == node.label)
     for name, shots in (("still", still[1:]), ("moving", moving)):
         for shot in shots:
@@ -106,7 +106,7 @@ def measure(seed: int, models: Models, peer: SamAndSiglip, results: dict[str, li
     crop: Array = still[0].frame.color[:100, :100]
     with ThreadPoolExecutor(1) as worker:  # as in the node
         naming = worker.submit(
-            lambda: [models.run([NamingJob(0, crop, 0.1, 0, False)]) for _ in range(4)]
+            lambda: [models.run([NamingJob(0, crop, np.full(3, 0.1), 0, False)]) for _ in range(4)]
         )
         for shot in moving[::-1]:
             if not naming.done():

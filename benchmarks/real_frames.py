@@ -13,8 +13,8 @@ import numpy as np
 
 from graphcot_ros.core.parameters import SIGLIP_MODEL
 from graphcot_ros.perception.siglip import Siglip
-from graphcot_ros.reasoning.dialogue import Dialogue, Status
-from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.reasoning.dialogue.conversation import Conversation
+from graphcot_ros.reasoning.dialogue.decision import Status
 from graphcot_ros.scene.files import read_graph
 from graphcot_ros.scene.meaning import Meaning
 
@@ -45,8 +45,10 @@ def accepted_nouns(out: Path, nouns: list[str]) -> dict[str, list[str]]:
     """A question counts as accepting, as a plan does."""
     meaning, accepted = Meaning(Siglip(SIGLIP_MODEL).embed_text), {}
     for path in sorted(out.glob("*.json")):
-        dialogue = Dialogue(read_graph(path), Voice("en"), meaning)
-        decisions = {noun: dialogue.decide(f"pick up the {noun}") for noun in nouns}
+        graph = read_graph(path)
+        decisions = {
+            noun: Conversation(meaning).say(f"pick up the {noun}", graph) for noun in nouns
+        }
         accepted[path.stem] = [
             f"{noun} ({d.status.value})"
             for noun, d in decisions.items()

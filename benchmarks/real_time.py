@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-from graphcot_ros.evaluation.suites import basic_task
+from graphcot_ros.evaluation.suites import suite_task
 from graphcot_ros.pipeline.arguments import LaunchArguments, resolve_parameters
 from graphcot_ros.pipeline.session import Listener
 from graphcot_ros.sim.scenes import make_scene
@@ -33,7 +33,7 @@ def measure(seed: int) -> dict[str, object]:
         for node in nodes.values():
             node.cpu_percent()
         start, before = time.monotonic(), session.truth()[-1]
-        outcome = session.execute(basic_task(make_scene("basic", seed))[0])
+        outcome = session.execute(suite_task("basic", make_scene("basic", seed)).text)
         elapsed, after = time.monotonic() - start, session.truth()[-1]
         cores = {name: round(node.cpu_percent() / 100, 2) for name, node in nodes.items()}
         return {

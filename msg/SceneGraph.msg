@@ -6,3 +6,5 @@ float64[2] user_position
 bool complete           # false while something seen has yet to become nodes
 string[] taught_names   # also of objects that are not here
 string model            # that made the embeddings
+float64[<=6] pointing   # origin and direction of the user's finger or gaze, if that is known
+geometry_msgs/Pose[<=1] spout  # a dispenser's outlet; x points out of the machine

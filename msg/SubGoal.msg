@@ -9,6 +9,7 @@ geometry_msgs/Pose pose               # of the tool centre, in the base frame
 float64 gripper_width                 # m; 0 closes on whatever is between the fingers
 float64 grip_force_n                  # 0 for the controller's default
 float64[<=1] transit_height           # travel at least this high; without it, in a straight line
+float64 speed 1.0                     # share of the policy's usual speed
 uint32 held_id
 geometry_msgs/Pose held_pose          # in the tool frame
 uint32[] allowed_contacts

@@ -3,13 +3,20 @@
 import contextlib
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
+import pytest
 
+from graphcot_ros.cli.plan import converse
+from graphcot_ros.evaluation.episode import run_episode
+from graphcot_ros.evaluation.suites import Task
 from graphcot_ros.pipeline.arguments import LaunchArguments, resolve_parameters
 from graphcot_ros.pipeline.session import Listener
+from graphcot_ros.reasoning.dialogue.conversation import Conversation
 from graphcot_ros.scene.box import Box
 from graphcot_ros.scene.graph import Cavity, Node, SceneGraph
+from graphcot_ros.scene.meaning import Meaning
 from graphcot_ros.scene.relations import compute_edges
 from graphcot_ros.sim.scenes import make_scene
 
@@ -42,13 +49,16 @@ def desk():
 
 
 @contextlib.contextmanager
-def lockstep(models, scene="demo", seed=0, steps=None, lessons=None):
+def lockstep(models, scene="demo", seed=0, steps=None, lessons=None, memory=None, **planner):
     from graphcot_ros.pipeline.lockstep import Lockstep
 
     scene = make_scene(scene, seed) if isinstance(scene, str) else scene
     parameters = resolve_parameters(LaunchArguments(seed=scene.seed))
+    parameters = replace(parameters, planner=replace(parameters.planner, **planner))
     listener = Listener() if steps is None else Listener(steps.append)
-    with contextlib.closing(Lockstep(parameters, scene, models, listener, lessons)) as session:
+    with contextlib.closing(
+        Lockstep(parameters, scene, models, listener, lessons, memory)
+    ) as session:
         session.wait_until_ready()
         yield session
 
@@ -56,3 +66,26 @@ def lockstep(models, scene="demo", seed=0, steps=None, lessons=None):
 def graphcot(*arguments, **options):
     command = [*GRAPHCOT, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
+
+
+def talk(*turns, graph=None, **parts):
+    """The decision after the last turn, on a scene that has no pictures."""
+    no_pictures = Meaning(lambda texts: pytest.fail("a graph without embeddings needs no model"))
+    return converse(Conversation(no_pictures, **parts), graph or desk(), turns)
+
+
+def run_until(session, steps, words):
+    while not any(words in step.text for step in steps):
+        assert session.planner.busy, steps[-1].text
+        session.wait(0.05)
+
+
+def assert_clean(result):
+    assert result.outcome.success and result.score.success, result.outcome.reply
+    assert result.score.wrong_object == result.score.collisions == 0
+    assert result.score.limit_violations == 0
+
+
+def episode(session, text, *goals):
+    task = Task(text, goals or None)
+    return run_episode(session, session.world.profile, session.world.scene, task)

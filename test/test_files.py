@@ -64,7 +64,7 @@ def test_perceive_writes_what_plan_reads(models, tmp_path):
     plan = json.loads(plan.stdout)
     assert plan["status"] == "planned" and graph.nodes[plan["destination"]].label == "box"
     red, green, _ = frame.color[masks == plan["targets"][0]].mean(axis=0)
-    assert red > 3 * green and plan["steps"][0] == "approach"
+    assert red > 3 * green and plan["steps"][0]["step"] == "approach"
     written = json.loads((tmp_path / "good.json").read_text())
     again = graph_to_json(graph, "good")
     assert again["edges"] == written["edges"]
@@ -79,7 +79,7 @@ def test_a_scene_written_by_hand_loads(tmp_path, encoding):
     graph = read_graph(tmp_path / "s.json")
     assert [n.caption for n in graph.nodes.values()] == [
         "#4 blue mug",
-        "#9  bottle",
+        "#9  thermos",
         "#12 green widget",
     ]
     # What the file states wins over what the boxes say; the rest is computed.

@@ -10,17 +10,16 @@ from rigs import table
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.parameters import SIGLIP_MODEL
 from graphcot_ros.perception.lessons import Lessons
-from graphcot_ros.reasoning.dialogue import Dialogue, Status
-from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.reasoning.dialogue.conversation import Conversation
+from graphcot_ros.reasoning.dialogue.decision import Status
 from graphcot_ros.scene.graph import Lesson
-from graphcot_ros.scene.vocabulary import language_of
 from graphcot_ros.sim.scenes import make_scene
 from graphcot_ros.sim.shapes import Part, lathe
 from graphcot_ros.sim.textures import tinted
 
 
 def ask(models, graph, text):
-    return Dialogue(graph, Voice(language_of(text)), models.meaning).decide(text)
+    return Conversation(models.meaning).say(text, graph)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +52,7 @@ def mugs(models):
 def test_the_pictures_answer_for_attributes_and_unlisted_words(models, mugs, text, index):
     graph, ids = mugs
     decision = ask(models, graph, text)
-    assert (decision.about or tuple(decision.question.candidates)) == (ids[index],), decision.reply
+    assert (decision.about or tuple(decision.candidates)) == (ids[index],), decision.reply
 
 
 def test_questions_about_pattern_contents_and_state(models, mugs):
@@ -71,7 +70,9 @@ def test_questions_about_pattern_contents_and_state(models, mugs):
 )
 def test_what_is_absent_is_not_found(models, mugs, noun):
     decision = ask(models, mugs[0], f"pick up the {noun}")
-    assert decision.status is Status.REFUSED and noun in decision.reply
+    assert decision.status is Status.REFUSED and all(
+        word in decision.reply for word in noun.split()
+    )
 
 
 def test_a_taught_object_is_known_after_a_restart_from_another_side(models, tmp_path):

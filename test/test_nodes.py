@@ -11,12 +11,16 @@ import av
 import numpy as np
 import psutil
 import pytest
-from builders import GRAPHCOT, desk, graphcot
+from builders import GRAPHCOT, assert_clean, desk, graphcot
 
+from graphcot_ros.evaluation.episode import run_episode
+from graphcot_ros.evaluation.suites import suite_task
 from graphcot_ros.pipeline.arguments import LaunchArguments, resolve_parameters
 from graphcot_ros.pipeline.node_graph import node_environment
 from graphcot_ros.pipeline.session import Listener
+from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.domains import reserve_private_domain
+from graphcot_ros.sim.scenes import make_scene
 
 pytestmark = pytest.mark.usefixtures("ros")
 
@@ -89,6 +93,33 @@ def test_services_topics_stop_and_the_watchdog():
         session.supervisor.processes["policy"].send_signal(signal.SIGCONT)
         session.wait(0.7)
         assert tool_travel(0.5) < 1e-4 and session.truth()[-1].limit_violations == 0
+
+
+def test_pointing_the_dispenser_and_a_pull_work_across_the_nodes():
+    from geometry_msgs.msg import PoseStamped
+    from graphcot_ros.srv import Pictures
+
+    from graphcot_ros.cli.live import LiveSession
+
+    parameters = resolve_parameters(LaunchArguments(scene="pour", seed=2))
+    with contextlib.closing(LiveSession(parameters, Listener())) as session:
+        graph, client = session.wait_until_ready(), session.client
+        pictures = client.call(Pictures, "/graphcot/pictures", Pictures.Request())
+        assert set(pictures.node_ids) >= {
+            i for i, n in graph.nodes.items() if n.embedding is not None
+        }
+        banana = next(node for node in graph.nodes.values() if node.label == "banana")
+        ray = PoseStamped()  # straight down onto it
+        ray.pose.position.x, ray.pose.position.y = banana.box.center[:2].tolist()
+        ray.pose.position.z, ray.pose.orientation.y, ray.pose.orientation.w = 0.6, 0.7071, 0.7071
+        finger = client.node.create_publisher(PoseStamped, "/graphcot/pointing", 1)
+        assert client.spin_until(
+            lambda: finger.publish(ray) or client.graph.pointing is not None, 30
+        )
+        session.wait(0.3)
+        assert session.execute("what colour is that?").targets == [banana.id]
+        scene = make_scene("pour", 2)
+        assert_clean(run_episode(session, load_profile("fr3"), scene, suite_task("pour", scene)))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -65,11 +65,11 @@ def moment(time, index, pose, *contacts):
     ],
 )
 def test_the_scorer_tells_success_from_near_misses(moments, success):
-    assert score(SCENE, GOAL, [START, *moments], np.eye(4)).success is success
+    assert score(SCENE, [GOAL], [START, *moments], np.eye(4)).success is success
 
 
 def test_the_scorer_counts_wrong_objects_and_collisions():
     lifted = moment(1, 2, at_height(SCENE.objects[2].pose, 0.1), (FINGER, 2), (ARM, ROOM))
     bumped = moment(2, 1, SCENE.objects[1].pose, (FINGER, 1), (1, 3), (0, 1))
-    result = score(SCENE, GOAL, [START, lifted, bumped], np.eye(4))
+    result = score(SCENE, [GOAL], [START, lifted, bumped], np.eye(4))
     assert (result.wrong_object, result.collisions) == (1, 3)

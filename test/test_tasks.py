@@ -2,35 +2,20 @@
 
 import numpy as np
 import pytest
-from builders import lockstep
+from builders import assert_clean, episode, lockstep, run_until
 
 from graphcot_ros.evaluation.episode import run_episode
-from graphcot_ros.evaluation.suites import TrueGoal, basic_task
+from graphcot_ros.evaluation.suites import TrueGoal, suite_task
 from graphcot_ros.scene.graph import Lesson
 
 TASK, GOAL = "put the red mug in the box", TrueGoal("place", 1, "inside", 0)
 
 
-def episode(session, text, goal=None):
-    return run_episode(session, session.world.profile, session.world.scene, text, goal)
-
-
-def assert_clean(result):
-    assert result.outcome.success and result.score.success, result.outcome.reply
-    assert result.score.wrong_object == result.score.collisions == 0
-    assert result.score.limit_violations == 0
-
-
-def run_until(session, steps, words):
-    while not any(words in step.text for step in steps):
-        assert session.planner.busy, steps[-1].text
-        session.wait(0.05)
-
-
 @pytest.mark.parametrize("seed", [2, 3, 4, 5, 11, 18])
 def test_basic_tasks(models, seed):
     with lockstep(models, "basic", seed) as session:
-        result = episode(session, *basic_task(session.world.scene))
+        scene = session.world.scene
+        result = run_episode(session, session.world.profile, scene, suite_task("basic", scene))
     assert_clean(result)
     assert result.reference_correct and result.graphs.id_switches == 0
     assert np.median(result.graphs.centre_errors_mm) < 6
@@ -52,7 +37,7 @@ def test_a_conversation_of_several_tasks(models):
         assert session.execute("put the mug in the box").status == "question"
         assert_clean(episode(session, "the red one", GOAL))
         assert_clean(episode(session, "pick up the block"))
-        assert "I am holding" in session.execute("pick up the bottle").reply
+        assert "block" in session.execute("what are you holding?").reply
         assert_clean(episode(session, "put it next to the blue mug"))
         assert_clean(episode(session, "put the red mug in the box on the table"))
 
@@ -94,6 +79,8 @@ def test_a_stop_keeps_the_load_and_the_next_task_goes_on_from_there(models, spok
         run_until(session, steps, "carry")
         session.wait(0.5)
         assert "still running" in session.instruct("pick up the bottle").reply
+        assert "on your" in session.instruct("where is the bottle?").reply and session.planner.busy
+        session.instruct("where is the red mug?")
         if spoken:
             session.instruct("不要!")
         else:
@@ -111,7 +98,7 @@ def test_a_stop_voids_reasoning_that_is_still_running(models):
     with lockstep(models) as session:
         thinking = session.planner.hear(TASK, session.now)
         session.instruct("stop")
-        assert session.planner.commit(thinking(), session.now).goal is None
+        assert not session.planner.commit(thinking(), session.now).goals
         assert not session.planner.busy
 
 
@@ -145,11 +132,7 @@ def test_what_must_never_be_touched_is_not(models):
 
 def test_things_are_taken_from_a_stack_and_a_bowl(models):
     with lockstep(models, "nested", 10) as session:
-        lower, upper, fruit = (session.world.scene.objects[index] for index in (2, 5, 6))
-        assert (
-            "has to come off"
-            in session.execute(f"pick up the {lower.color} thing under the can").reply
-        )
+        upper, fruit = (session.world.scene.objects[index] for index in (5, 6))
         assert_clean(
             episode(session, f"put the {upper.color} can on the table", TrueGoal("place", 5, "on"))
         )
@@ -164,7 +147,7 @@ def test_a_stop_as_the_fingers_begin_to_close_does_not_forget_the_load(models):
         session.instruct("cancel")
         session.planner.step(session.now)
         session.wait(2)
-        assert "I am holding" in session.execute("pick up the orange mug").reply
+        assert "red mug" in session.execute("what are you holding?").reply
         assert_clean(episode(session, "pick it up"))
 
 

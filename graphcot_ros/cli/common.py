@@ -9,9 +9,8 @@ from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import build_settings
 from graphcot_ros.pipeline.arguments import LaunchArguments
 from graphcot_ros.reasoning.chain import ReasoningStep
-from graphcot_ros.reasoning.dialogue import text_fault
+from graphcot_ros.reasoning.dialogue.conversation import text_fault
 from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.scene.vocabulary import language_of
 
 
 def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArguments:
@@ -20,7 +19,7 @@ def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArgume
 
 
 def require_instruction(text: str) -> None:
-    if fault := text_fault(text, Voice(language_of(text))):
+    if fault := text_fault(text, Voice.answering(text)):
         raise BadInputError(fault)
 
 

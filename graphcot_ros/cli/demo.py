@@ -9,6 +9,7 @@ from graphcot_ros.cli.common import Console, launch_arguments, require_instructi
 from graphcot_ros.cli.sessions import open_session
 from graphcot_ros.core.geometry import invert
 from graphcot_ros.evaluation.episode import run_episode
+from graphcot_ros.evaluation.suites import Task
 from graphcot_ros.evaluation.video import Video
 from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import resolve_parameters
@@ -25,7 +26,9 @@ from graphcot_ros.standalone.interfaces import has_ros
 def run(options: argparse.Namespace) -> int:
     require_instruction(options.text)
     viewer = has_display() and not options.no_viewer
-    parameters = resolve_parameters(launch_arguments(options, seed=options.seed, viewer=viewer))
+    parameters = resolve_parameters(
+        launch_arguments(options, scene=options.scene, seed=options.seed, viewer=viewer)
+    )
     camera_from_base = invert(base_from_optical(parameters.simulator.seed))
     video = Video(Path(options.video), options.text, PINHOLE, camera_from_base)
     console = Console(options.json)
@@ -50,14 +53,14 @@ def run(options: argparse.Namespace) -> int:
         text = options.text
         while True:
             console.say(f"> {text}")
-            episode = run_episode(session, profile, scene, text, None)
+            episode = run_episode(session, profile, scene, Task(text))
             if episode.outcome.status != "question" or options.json or not sys.stdin.isatty():
                 break
             text = sys.stdin.readline().strip()
     video.save()
-    if episode.outcome.intent:
+    if episode.outcome.goals:
         met = "holds" if episode.score.success else "does not hold"
         console.say(f"In the simulator's own state, the goal {met}.")
     console.say(f"Video: {video.path}")
     console.result({**episode.as_dict(), "ros": on_ros, "video": str(video.path)})
-    return 0 if episode.score.success else 1
+    return 0 if episode.score.success or episode.outcome.status == "answer" else 1

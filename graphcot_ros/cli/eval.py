@@ -9,7 +9,7 @@ from graphcot_ros.cli.sessions import open_session
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import require_known
 from graphcot_ros.evaluation.episode import run_episode, summarize
-from graphcot_ros.evaluation.suites import SUITES, basic_task
+from graphcot_ros.evaluation.suites import SUITES, suite_task
 from graphcot_ros.pipeline.arguments import resolve_parameters
 from graphcot_ros.pipeline.session import Listener
 from graphcot_ros.robot.profile import load_profile
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
         with contextlib.closing(
             open_session(parameters, scene, Listener(), options.ros)
         ) as session:
-            episode = run_episode(session, profile, scene, *basic_task(scene))
+            episode = run_episode(session, profile, scene, suite_task(options.suite, scene))
         episodes.append(episode)
         verdict = "ok    " if episode.score.success else "FAILED"
         console.say(f"seed {seed:<6} {verdict} {episode.instruction}  →  {episode.outcome.reply}")

@@ -28,6 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
     demo = command("demo", "Start the node graph, instruct it, show the outcome, and stop.")
     demo.add_argument("text", nargs="?", default=DEFAULT_INSTRUCTION, help="in English or Chinese")
     demo.add_argument("--seed", default="0", help="decides objects, light and camera pose")
+    demo.add_argument("--scene", default="demo", help="or the scene of any suite, such as pour")
     demo.add_argument("--video", default="graphcot-demo.mp4", help="an .mp4 or .gif file to write")
     demo.add_argument("--no-viewer", action="store_true", help="open no window")
     demo.add_argument("--no-ros", action="store_true", help="run the stages in one process")
@@ -58,6 +59,19 @@ def build_parser() -> argparse.ArgumentParser:
     plan.add_argument("--scene", metavar="FILE")
     plan.add_argument("--batch", metavar="CASES.jsonl", help="gives one line of JSON per case")
 
+    plan.add_argument(
+        "--language-model", default="", metavar="NAME", help="interpret with this chat model"
+    )
+    plan.add_argument(
+        "--language-url", default="", metavar="URL", help="of an OpenAI-compatible server"
+    )
+    plan.add_argument("--language-timeout-s", default="", metavar="S")
+    plan.add_argument("--skill-files", default="", metavar="FILES", help="with skills of your own")
+
+    memory = command("memory", 'List or clear what is remembered, such as "my usual cup".')
+    memory.add_argument("action", nargs="?", choices=("list", "clear"), default="list")
+    memory.add_argument("name", nargs="*", help="to clear, as it is listed; all without it")
+
     teach = command("teach", "Name an object that the running graph sees, for good.")
     teach.add_argument("name")
     teach.add_argument("--node", type=int, default=0, help="its id; needed if there are several")
@@ -79,7 +93,9 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument("--params-file", default="", help="a ROS 2 parameter file")
     for each in (demo, evaluate, perceive, setup):
         each.add_argument("--model", default=SIGLIP_MODEL, help="a SigLIP 2 name or folder")
-    for each in (demo, evaluate, say, perceive, plan):
+    for each in (plan, memory):
+        each.add_argument("--memory-file", default="", help="by default in the user's data folder")
+    for each in (demo, evaluate, say, perceive, plan, memory):
         each.add_argument("--json", action="store_true", help="print only JSON on standard output")
     return parser
 

@@ -3,82 +3,74 @@
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphcot_ros.cli.common import Console, require_instruction
 from graphcot_ros.core.errors import BadInputError
-from graphcot_ros.core.geometry import Array
-from graphcot_ros.core.parameters import SIGLIP_MODEL
-from graphcot_ros.reasoning.dialogue import Decision, Dialogue, Status, says_stop, text_fault
-from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.reasoning.query import Intent
+from graphcot_ros.core.parameters import SIGLIP_MODEL, PlannerParameters
+from graphcot_ros.core.settings import build_settings
+from graphcot_ros.reasoning.assembly import assemble
+from graphcot_ros.reasoning.dialogue.conversation import Conversation
+from graphcot_ros.reasoning.dialogue.decision import Decision
+from graphcot_ros.reasoning.grounding.memory import Memory
+from graphcot_ros.reasoning.skills.clearing import piled_on
+from graphcot_ros.reasoning.skills.moving import Place
+from graphcot_ros.reasoning.skills.registry import Skills
 from graphcot_ros.scene.files import read_graph
-from graphcot_ros.scene.graph import SceneGraph
+from graphcot_ros.scene.graph import Node, SceneGraph
 from graphcot_ros.scene.meaning import Meaning
-from graphcot_ros.scene.vocabulary import language_of
 
 if TYPE_CHECKING:
     from graphcot_ros.perception.siglip import Siglip
 
+PLANNER_OPTIONS = ("language_model", "language_url", "language_timeout_s", "skill_files")
+
 
 def run(options: argparse.Namespace) -> int:
-    if options.batch and not (options.scene or options.text):
-        console, scene = Console(as_json=True), cache(read_graph)
-        # Everything is read first, so that a bad line gives no half result.
-        cases = [(scene(path), turns) for path, turns in _read_cases(Path(options.batch))]
-        for graph, turns in cases:
-            console.result(_report(_converse(graph, turns)))
-        return 0
-    if options.batch or not (options.scene and options.text):
+    batch = options.batch and not (options.scene or options.text)
+    if not batch and (options.batch or not (options.scene and options.text)):
         raise BadInputError("Give either --scene FILE and an instruction, or --batch CASES.jsonl.")
     for text in options.text:
         require_instruction(text)
-    console, decision = (
-        Console(options.json),
-        _converse(read_graph(Path(options.scene)), options.text),
+    # Everything is read first, so that a bad line gives no half result.
+    scene = cache(read_graph)
+    cases = [
+        (scene(path), turns)
+        for path, turns in (
+            read_cases(Path(options.batch)) if batch else [(Path(options.scene), options.text)]
+        )
+    ]
+    given = {name: value for name in PLANNER_OPTIONS if (value := getattr(options, name))}
+    blank, skills = assemble(
+        build_settings(PlannerParameters, given, "option"), _meaning(SIGLIP_MODEL), Memory(None)
     )
-    for step in decision.chain:
-        console.step(step)
-    console.say(decision.reply)
-    console.result(_report(decision))
+    console = Console(bool(batch or options.json))
+    for graph, turns in cases:
+        memory = Memory(None) if batch else Memory.at(options.memory_file)
+        conversation = replace(blank, meaning=_meaning(graph.model or SIGLIP_MODEL), memory=memory)
+        decision = converse(conversation, graph, turns)
+        if not batch:
+            for step in decision.chain:
+                console.step(step)
+            console.say(decision.reply)
+        console.result(_report(decision, graph, skills))
     return 0
 
 
-def _converse(graph: SceneGraph, turns: Sequence[str]) -> Decision:
-    """The decision after the last turn."""
-    question, referent, holding = None, None, False
+def converse(conversation: Conversation, graph: SceneGraph, turns: Sequence[str]) -> Decision:
+    """The decision after the last turn. Nothing moves, but what was picked up counts as held."""
+    held: Node | None = None
     for text in turns:
-        voice = Voice(language_of(text))
-        if fault := text_fault(text, voice):
-            decision = Decision(Status.REFUSED, fault, voice, question=question)
-        elif says_stop(text):
-            decision = Decision(Status.ANSWER, voice("halting"), voice)
-        else:
-            meaning = _meaning(graph.model or SIGLIP_MODEL)
-            decision = Dialogue(graph, voice, meaning, referent, question, holding).decide(text)
-        question, referent = decision.question, decision.referent_after(referent)
-        if decision.goal:
-            holding = decision.goal.intent is Intent.PICK
+        decision = conversation.say(text, graph, held)
+        for goal in decision.goals:
+            held = goal.held_after(held)
     return decision
 
 
-def _report(decision: Decision) -> dict[str, Any]:
-    asked = decision.question if decision.status is Status.QUESTION else None
-    return {
-        "status": decision.status.value,
-        "targets": list(decision.about),
-        "destination": decision.chosen.get("destination_id"),
-        "candidates": sorted(asked.candidates) if asked else [],
-        "reply": decision.reply,
-        "chain": [{k: v for k, v in asdict(s).items() if k != "task_id"} for s in decision.chain],
-        "steps": decision.goal.outline if decision.goal else [],
-    }
-
-
-def _read_cases(path: Path) -> Iterator[tuple[Path, list[str]]]:
+def read_cases(path: Path) -> Iterator[tuple[Path, list[str]]]:
     try:
         lines = path.read_bytes().splitlines()
     except OSError as error:
@@ -97,12 +89,31 @@ def _read_cases(path: Path) -> Iterator[tuple[Path, list[str]]]:
                 ) from None
 
 
+def _report(decision: Decision, graph: SceneGraph, skills: Skills) -> dict[str, Any]:
+    steps: list[dict[str, Any]] = []
+    for goal in decision.goals:
+        skill, moved = skills[goal.skill], {step["node"] for step in steps}
+        for node, _ in piled_on(graph, goal, skill.grasps):
+            steps += [
+                {"skill": "clear", "step": each, "node": node.id}
+                for each in Place.outline
+                if node.id not in moved
+            ]
+        steps += [
+            {"skill": goal.skill, "step": each, "node": goal.target and goal.target.id}
+            for each in skill.outline
+        ]
+    return {
+        **decision.outcome,
+        "destination": decision.destination,
+        "chain": [{k: v for k, v in asdict(s).items() if k != "task_id"} for s in decision.chain],
+        "steps": steps,
+    }
+
+
 @cache
 def _meaning(model: str) -> Meaning:
-    def embed_text(texts: Sequence[str]) -> Array:
-        return _siglip(model).embed_text(texts)
-
-    return Meaning(embed_text)
+    return Meaning(lambda texts: _siglip(model).embed_text(texts))
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from graphcot_ros.core.parameters import GraphParameters, SceneGraphParameters
 from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.session import Listener, Session
-from graphcot_ros.sim.scenes import Scene
+from graphcot_ros.sim.layout import Scene
 
 if TYPE_CHECKING:
     from graphcot_ros.perception.models import Models

@@ -7,7 +7,9 @@ from graphcot_ros.core.settings import setting
 
 ROBOTS = ("fr3",)
 POLICIES = ("geometric",)
-SCENES = ("demo", "basic", "nested", "ten")
+TASK_SUITES = ("relations", "ambiguous", "absent", "multi_step", "handover", "disturbed", "pour")
+SCENES = ("demo", "basic", "nested", "ten", *TASK_SUITES)
+SPOUT_FRAME = "dispenser_spout"
 SEED_BOUNDS = (0, 2**31 - 1)
 SIMULATION_DOMAIN = 87
 GRIP_FORCE_BOUNDS_N = (5, 70)
@@ -46,11 +48,32 @@ class SceneGraphParameters(ArmParameters):
     workspace_radius_m: float = setting(1.0, "Things farther from the base are ignored.", (0.3, 3))
     user_x_m: float = setting(1.2, "Where the speaker stands, in the base frame.", (-10, 10))
     user_y_m: float = setting(0.0, "Where the speaker stands, in the base frame.", (-10, 10))
+    user_frame: str = setting("user", "If TF has this frame, the speaker stands there instead.")
+    spout_frame: str = setting(SPOUT_FRAME, "If TF has it, a dispenser's outlet; x points out.")
 
 
 @dataclass(frozen=True)
 class PlannerParameters(ArmParameters):
     attempts: int = setting(3, "Tries at a task before it fails.", (1, 10))
+    cruise: bool = setting(True, "Head for the task, slowly and high, while slow reasoning runs.")
+    language_model: str = setting(
+        "", "A chat model to interpret with, in place of the built-in one."
+    )
+    language_url: str = setting("", "An OpenAI-compatible server that runs `language_model`.")
+    language_sees: bool = setting(False, "The model takes pictures, and is shown each object.")
+    language_timeout_s: float = setting(20.0, "A slower model gets a refusal.", (0.1, 300))
+    language_trusted: bool = setting(False, "Act on the model's reading alone, without asking.")
+    memory_file: str = setting(
+        "", 'Where "my usual cup" is kept; by default in the user\'s data folder.'
+    )
+    skill_files: str = setting("", "Python files with skills of your own, with commas between.")
+    wrench_topic: str = setting(topics.WRENCH, "The force that the tool exerts, in the base frame.")
+    pull_force_n: float = setting(4.0, "A pull that ends a hand-over.", (1, 30))
+    handover_wait_s: float = setting(10.0, "After this, what nobody takes goes back.", (2, 120))
+    follow_s: float = setting(30.0, 'How long "follow" goes on, unless stopped.', (1, 3600))
+    dispense_service: str = setting(
+        topics.DISPENSE, "A `Trigger` that pours one cup, and then returns."
+    )
     graph_timeout_s: float = setting(3.0, "A task fails on an older scene graph.", (0.5, 30))
 
 

@@ -36,7 +36,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 def read_yaml(path: Path, what: str, fix: str) -> dict[str, Any]:
     """The mapping in a YAML file. `what` and `fix` go into the message if there is none."""
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), yaml.CSafeLoader)
     except OSError as error:
         raise BadInputError(f"Cannot read the {what} {path} ({error.strerror}): {fix}.") from None
     except yaml.YAMLError as error:

@@ -30,6 +30,7 @@ class SubGoal:
     gripper_width: float = 0.0  # m; 0 closes on whatever is between the fingers
     grip_force_n: float = 0.0  # 0 for the controller's default
     transit_height: float | None = None  # travel at least this high; None goes in a straight line
+    speed: float = 1.0  # share of the policy's usual speed
     held: Held | None = None
     allowed_contacts: tuple[int, ...] = ()
     tolerance_m: float = 0.004

@@ -10,6 +10,11 @@ JOINT_STATES = "/joint_states"
 ARM_COMMANDS = "/arm_controller/commands"
 GRIPPER_ACTION = "/gripper_controller/gripper_cmd"
 
+WRENCH = "/franka_robot_state_broadcaster/external_wrench_in_base_frame"
+DISPENSE = "/dispenser/dispense"
+
+POINTING = "/graphcot/pointing"
+PICTURES = "/graphcot/pictures"
 CALIBRATION = "/graphcot/calibration_status"
 SCENE_GRAPH = "/graphcot/scene_graph"
 MARKERS = "/graphcot/markers"

@@ -1,6 +1,6 @@
 """One instruction in one simulated scene, from start to score."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,13 @@ from graphcot_ros.evaluation.graph_scoring import (
     true_nodes,
 )
 from graphcot_ros.evaluation.scoring import HOLD_S, Score, score
-from graphcot_ros.evaluation.suites import TrueGoal
+from graphcot_ros.evaluation.suites import Task, TrueGoal
 from graphcot_ros.pipeline.session import Outcome, Session
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import ArmProfile
-from graphcot_ros.scene.graph import SceneGraph
-from graphcot_ros.sim.scenes import Scene
-from graphcot_ros.sim.truth import Truth
+from graphcot_ros.sim.layout import Scene
+
+NOT_FOUND = ("not found in the current scene", "当前场景未找到目标物体")
 
 
 @dataclass(frozen=True)
@@ -45,23 +45,46 @@ class Episode:
         }
 
 
-def run_episode(
-    session: Session, profile: ArmProfile, scene: Scene, text: str, goal: TrueGoal | None
-) -> Episode:
-    """Without a `goal`, the episode is scored against the one that the planner chose."""
+def run_episode(session: Session, profile: ArmProfile, scene: Scene, task: Task) -> Episode:
     graph = session.wait_until_ready()
-    start = max(len(session.truth()) - 1, 0)
+    session.wait(0.1)  # so that there is a snapshot of the truth
+    start = len(session.truth()) - 1
     first_graph = len(session.graphs) - 1
-    outcome = session.execute(text)
-    session.wait(HOLD_S + 0.2 if outcome.intent else 0.2)
+    index_of = {
+        node.id: i
+        for i, node in pair_nodes(true_nodes(scene, session.truth()[start]), graph).items()
+    }
+    outcome, as_expected = session.execute(task.text), True
+    if task.answer:
+        offered = {index_of.get(node) for node in outcome.candidates}
+        as_expected = outcome.status == "question" and offered >= set(task.candidates)
+        outcome = session.execute(task.answer) if as_expected else outcome
+    if task.goals == ():
+        as_expected = outcome.status == "refused" and any(
+            each in outcome.reply for each in NOT_FOUND
+        )
+    session.wait(HOLD_S + 0.2)
     history = session.truth()[start:]
-    chosen = _chosen_goal(outcome, graph, scene, history[0]) if outcome.intent else None
-    home = Kinematics(profile).forward(profile.home)
-    result = score(scene, goal or chosen, history, home)
-    correct = chosen is not None and goal in (None, chosen)
+    chosen = [
+        TrueGoal(
+            g["skill"],
+            index_of.get(g["target_id"]),
+            g["relation"],
+            index_of.get(g["destination_id"]),
+        )
+        for g in outcome.goals
+    ]
+    goals = _lasting(chosen) if task.goals is None else task.goals
+    result = score(scene, goals, history, Kinematics(profile).forward(profile.home))
+    result = replace(
+        result, success=result.success and as_expected and bool(goals or task.goals == ())
+    )
+    correct = as_expected and {(g.target, g.destination) for g in chosen} == {
+        (g.target, g.destination) for g in task.goals or chosen
+    }
     graphs = score_graphs(scene, session.graphs[first_graph:], history)
     duration = history[-1].time - history[0].time
-    return Episode(scene.seed, text, outcome, correct, result, graphs, duration)
+    return Episode(scene.seed, task.text, outcome, correct, result, graphs, duration)
 
 
 def summarize(episodes: list[Episode]) -> dict[str, Any]:
@@ -85,7 +108,10 @@ def summarize(episodes: list[Episode]) -> dict[str, Any]:
     }
 
 
-def _chosen_goal(outcome: Outcome, graph: SceneGraph, scene: Scene, truth: Truth) -> TrueGoal:
-    index_of = {node.id: i for i, node in pair_nodes(true_nodes(scene, truth), graph).items()}
-    target, destination = index_of.get(outcome.target_id), index_of.get(outcome.destination_id)
-    return TrueGoal(outcome.intent, target, outcome.relation, destination)
+def _lasting(goals: list[TrueGoal]) -> list[TrueGoal]:
+    """Those that a later goal does not undo."""
+    return [
+        goal
+        for index, goal in enumerate(goals)
+        if goal.intent == "fill" or all(later.target != goal.target for later in goals[index + 1 :])
+    ]

@@ -7,12 +7,12 @@ from scipy.optimize import linear_sum_assignment
 
 from graphcot_ros.scene.graph import Cavity, Edge, Node, SceneGraph, stored_edge
 from graphcot_ros.scene.relations import compute_edges
-from graphcot_ros.sim.scenes import Scene
+from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.truth import Truth
 
 SAME_OBJECT_M = 0.06
 HOLDS = 0.5  # the confidence from which an edge counts
-CONTAINERS = ("box", "bowl", "mug")
+CONTAINERS = ("box", "bowl", "mug", "cup")
 
 
 @dataclass(frozen=True)

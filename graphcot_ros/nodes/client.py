@@ -1,7 +1,9 @@
 """Talks to a running node graph, for `graphcot say`, `demo` and `eval --ros`."""
 
+import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import rclpy
@@ -20,7 +22,7 @@ from graphcot_ros.nodes.messages.geometry import seconds_of
 from graphcot_ros.nodes.messages.motion import plain_of
 from graphcot_ros.nodes.messages.scene import graph_of, step_of
 from graphcot_ros.nodes.runtime import NEWEST
-from graphcot_ros.pipeline.session import TASK_TIMEOUT_S, Listener, Outcome
+from graphcot_ros.pipeline.session import Listener, Outcome
 from graphcot_ros.scene.graph import SceneGraph
 
 ANSWER_TIMEOUT_S = 10.0
@@ -43,6 +45,7 @@ class Client:
         self.on_graph: Callable[[SceneGraph], None] = lambda graph: None
         self.graph: SceneGraph | None = None
         self._health: dict[str, DiagnosticStatus] = {}
+        self._planner_heard = 0.0
         self._action = ActionClient(node, Execute, topics.EXECUTE)
         node.create_subscription(msg.SceneGraph, topics.SCENE_GRAPH, self._on_graph, NEWEST)
         node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, 20)
@@ -101,21 +104,33 @@ class Client:
         raise GraphCotError(f"Nothing answers on {name}: is its node running?")
 
     def execute(self, text: str) -> Outcome:
-        """Ctrl-C or a time-out cancels the task, so that the arm does not go on unwatched."""
+        """Ctrl-C or a silent planner cancels the task, so that the arm does not go on unwatched."""
         sending = self._action.send_goal_async(Execute.Goal(text=text))
         if not self.spin_until(sending.done, ANSWER_TIMEOUT_S):
             raise GraphCotError(f"The planner did not answer on {topics.EXECUTE}: is it running?")
         handle = sending.result()
         result = handle.get_result_async()
         try:
-            self.spin_until(result.done, TASK_TIMEOUT_S)
+            # A task may have any number of steps, and the planner times each of them.
+            self._planner_heard = time.monotonic()
+            self.spin_until(
+                lambda: result.done() or time.monotonic() - self._planner_heard > ANSWER_TIMEOUT_S,
+                math.inf,
+            )
         finally:
             if not result.done():
                 self._executor.spin_until_future_complete(handle.cancel_goal_async(), 1.0)
         if not self.spin_until(result.done, ANSWER_TIMEOUT_S):
             raise GraphCotError(f"The planner went silent on {topics.EXECUTE}: is it running?")
         self.spin_until(lambda: False, 0.1)  # the last steps travel on a topic of their own
-        return plain_of(Outcome, result.result().result)
+        said = plain_of(Outcome, result.result().result)
+        goals = [
+            {name: getattr(goal, name) for name in msg.Goal.get_fields_and_field_types()}
+            for goal in said.goals
+        ]
+        return replace(
+            said, targets=list(said.targets), candidates=list(said.candidates), goals=goals
+        )
 
     def close(self) -> None:
         self._action.destroy()
@@ -128,6 +143,8 @@ class Client:
         self.on_graph(self.graph)
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
+        if any(status.name == "graphcot: planner" for status in message.status):
+            self._planner_heard = time.monotonic()
         self._health |= {s.name: s for s in message.status if s.name.startswith("graphcot: ")}
 
     def _on_image(self, message: Image) -> None:

@@ -1,5 +1,6 @@
 """Takes instructions, reasons about them off the executor thread, and watches over the task."""
 
+import base64
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -7,11 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from geometry_msgs.msg import WrenchStamped
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.client import Client
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
 
 import graphcot_ros.msg as msg
 from graphcot_ros.action import Execute
@@ -24,12 +28,17 @@ from graphcot_ros.nodes.messages.motion import plain_of, subgoal_message
 from graphcot_ros.nodes.messages.scene import graph_of, step_message
 from graphcot_ros.nodes.messages.sensors import arm_state_of
 from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
-from graphcot_ros.reasoning.dialogue import Decision, Status
-from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Planner
-from graphcot_ros.srv import EmbedText, Instruct
+from graphcot_ros.reasoning.assembly import assemble
+from graphcot_ros.reasoning.dialogue.decision import Decision, Status
+from graphcot_ros.reasoning.grounding.memory import Memory
+from graphcot_ros.reasoning.skills.situation import Dispensing
+from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job, Planner
+from graphcot_ros.scene.meaning import Meaning
+from graphcot_ros.srv import EmbedText, Instruct, Pictures
 
 START_UP_S = 30.0
-EMBED_TIMEOUT_S = 8.0
+SERVICE_TIMEOUT_S = 8.0
+MOST_WAITING = 4  # instructions; a slow model would leave more of them to pile up
 
 
 class PlannerNode(StageNode[PlannerParameters]):
@@ -37,8 +46,15 @@ class PlannerNode(StageNode[PlannerParameters]):
 
     def __init__(self) -> None:
         super().__init__(PlannerParameters)
-        self._planner = Planner(self.parameters, self._embed_text, time.time_ns() // 10**6)
+        parameters = self.parameters
+        parts = assemble(
+            parameters, Meaning(self._embed_text), Memory.at(parameters.memory_file), self._pictures
+        )
+        self._planner = Planner(parameters, *parts, time.time_ns() // 10**6)
         self._embedder = self.create_client(EmbedText, topics.EMBED_TEXT)
+        self._photographer = self.create_client(Pictures, topics.PICTURES)
+        self._dispenser = self.create_client(Trigger, parameters.dispense_service)
+        self._thinking = 0
         self._thinker = ThreadPoolExecutor(max_workers=1)
         self._waits: list[tuple[Callable[[], bool], Future]] = []
         self._goals: dict[int, ServerGoalHandle] = {}  # by task id
@@ -49,30 +65,55 @@ class PlannerNode(StageNode[PlannerParameters]):
         self.create_subscription(msg.SceneGraph, topics.SCENE_GRAPH, self._on_graph, NEWEST)
         self.create_subscription(JointState, topics.JOINT_STATES, self._on_joints, SENSOR)
         self.create_subscription(msg.ControllerStatus, topics.CONTROLLER, self._on_status, NEWEST)
+        self.create_subscription(WrenchStamped, parameters.wrench_topic, self._on_wrench, SENSOR)
         self.create_timer(STEP_PERIOD_S, self._step)
 
     def waiting_for(self) -> str:
-        return self._planner.waiting_for(time.monotonic())
+        return self._planner.inputs.waiting_for(time.monotonic())
+
+    def _ask(self, client: Client, request: Any) -> Any:
+        """Blocks, so it is for the reasoning threads alone."""
+        answered = threading.Event()
+        call = client.call_async(request)
+        call.add_done_callback(lambda _: answered.set())
+        if not answered.wait(SERVICE_TIMEOUT_S):
+            client.remove_pending_request(call)
+            raise GraphCotError(f"{client.srv_name} did not answer")
+        return call.result()
 
     def _embed_text(self, texts: Sequence[str]) -> Array:
-        """Blocks, so it is for the reasoning thread alone."""
-        answered = threading.Event()
-        call = self._embedder.call_async(EmbedText.Request(texts=texts))
-        call.add_done_callback(lambda _: answered.set())
-        if not (answered.wait(EMBED_TIMEOUT_S) and call.result().embeddings):
-            self._embedder.remove_pending_request(call)
-            raise GraphCotError(f"{topics.EMBED_TEXT} did not answer")
-        return np.array(call.result().embeddings).reshape(len(texts), -1)
+        embeddings = self._ask(self._embedder, EmbedText.Request(texts=texts)).embeddings
+        return np.array(embeddings).reshape(len(texts), -1)
+
+    def _pictures(self) -> dict[int, bytes]:
+        response = self._ask(self._photographer, Pictures.Request())
+        return dict(zip(response.node_ids, map(base64.b64decode, response.jpegs), strict=True))
+
+    def _dispense(self, request: Dispensing) -> None:
+        def finish(call: Future) -> None:
+            request.failure = "" if call.result().success else call.result().message or "refused"
+            request.done = True
+
+        request.sent = True
+        if self._dispenser.service_is_ready():
+            self._dispenser.call_async(Trigger.Request()).add_done_callback(finish)
+        else:
+            request.failure, request.done = f"nothing offers {self._dispenser.srv_name}", True
+
+    def _on_wrench(self, message: WrenchStamped) -> None:
+        exerted = np.array([getattr(message.wrench.force, axis) for axis in "xyz"])
+        if np.isfinite(exerted).all():
+            self._planner.inputs.on_force(-exerted, time.monotonic())
 
     def _on_graph(self, message: msg.SceneGraph) -> None:
-        self._planner.on_graph(graph_of(message), time.monotonic())
+        self._planner.inputs.on_graph(graph_of(message), time.monotonic())
 
     def _on_joints(self, message: JointState) -> None:
         if arm := arm_state_of(message, self._planner.profile):
-            self._planner.on_arm_state(arm, time.monotonic())
+            self._planner.inputs.on_arm_state(arm, time.monotonic())
 
     def _on_status(self, message: msg.ControllerStatus) -> None:
-        self._planner.on_controller(plain_of(ControllerStatus, message), time.monotonic())
+        self._planner.inputs.on_controller(plain_of(ControllerStatus, message), time.monotonic())
 
     def _step(self) -> None:
         now = time.monotonic()
@@ -82,6 +123,11 @@ class PlannerNode(StageNode[PlannerParameters]):
             self._offer_by = None
             self._offer_services()
         self._subgoals.publish(subgoal_message(self._planner.step(now)))
+        if job := self._planner.take_job():
+            self.executor.create_task(self._settle, job)
+        situation = self._planner.inputs.situation
+        if situation and situation.dispensing and not situation.dispensing.sent:
+            self._dispense(situation.dispensing)
         for step in self._planner.take_chain():
             message = step_message(step)
             self._chain.publish(message)
@@ -114,30 +160,39 @@ class PlannerNode(StageNode[PlannerParameters]):
         await future
 
     async def _decide(self, text: str) -> Decision:
-        heard = self._planner.hear(text, time.monotonic())
-        if callable(heard):
-            thinking = self._thinker.submit(heard)
-            thinking.add_done_callback(lambda _: self._wake.trigger())
-            await self._until(thinking.done)
-            heard = thinking.result()
-        decision = self._planner.commit(heard, time.monotonic())
+        return await self._settle(
+            self._planner.hear(text, time.monotonic(), self._thinking >= MOST_WAITING)
+        )
+
+    async def _settle(self, turn: Decision | Job) -> Decision:
+        self._thinking += 1
+        try:
+            while callable(turn):
+                thinking = self._thinker.submit(turn)
+                thinking.add_done_callback(lambda _: self._wake.trigger())
+                await self._until(thinking.done)
+                turn = self._planner.commit(thinking.result(), time.monotonic())
+        finally:
+            self._thinking -= 1
         self._wake.trigger()
-        return decision
+        return turn
 
     async def _instruct(self, request: Instruct.Request, _: Any) -> Instruct.Response:
-        return Instruct.Response(**_answer(await self._decide(request.text)))
+        decision = await self._decide(request.text)
+        return Instruct.Response(task_id=decision.task_id, **_fields(decision.outcome))
 
     async def _execute(self, handle: ServerGoalHandle) -> Execute.Result:
         decision = await self._decide(handle.request.text)
-        result, task = Execute.Result(**_answer(decision), **decision.chosen), self._planner.task
-        if decision.goal and task:
+        outcome, task = decision.outcome, self._planner.task
+        if decision.goals and task:
             self._goals[task.id] = handle
             await self._until(lambda: task.success is not None or handle.is_cancel_requested)
             if task.success is None:
                 self._planner.cancel()
                 self._step()
             del self._goals[task.id]
-            result.success, result.reply = bool(task.success), task.reply
+            outcome = task.outcome
+        result = Execute.Result(task_id=decision.task_id, **_fields(outcome))
         if result.success or decision.status is Status.ANSWER:
             handle.succeed()
         elif handle.is_cancel_requested:
@@ -147,8 +202,8 @@ class PlannerNode(StageNode[PlannerParameters]):
         return result
 
 
-def _answer(decision: Decision) -> dict[str, Any]:
-    return {"status": decision.status.value, "reply": decision.reply, "task_id": decision.task_id}
+def _fields(outcome: dict[str, Any]) -> dict[str, Any]:
+    return outcome | {"goals": [msg.Goal(**goal) for goal in outcome["goals"]]}
 
 
 if __name__ == "__main__":

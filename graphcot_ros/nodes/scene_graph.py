@@ -1,12 +1,14 @@
 """Turns the cameras' frames into the scene graph and its markers."""
 
 import array
+import base64
 import contextlib
 import os
 import queue
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from geometry_msgs.msg import PoseStamped
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
@@ -18,17 +20,17 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError, PerceptionError, TransformError
 from graphcot_ros.core.parameters import SceneGraphParameters
 from graphcot_ros.nodes.camera_input import CameraInput
-from graphcot_ros.nodes.messages.geometry import transforms_of
+from graphcot_ros.nodes.messages.geometry import pose_of, transforms_of
 from graphcot_ros.nodes.messages.markers import marker_messages
 from graphcot_ros.nodes.messages.motion import held_of, plain_of
 from graphcot_ros.nodes.messages.scene import graph_message
-from graphcot_ros.nodes.runtime import NEWEST, StageNode, run_node
+from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
 from graphcot_ros.perception.jobs import Job, Result
 from graphcot_ros.perception.lessons import open_lessons
 from graphcot_ros.perception.models import Models
 from graphcot_ros.perception.stage import Perception
 from graphcot_ros.scene.graph import Lesson
-from graphcot_ros.srv import EmbedText, Teach
+from graphcot_ros.srv import EmbedText, Pictures, Teach
 
 NICENESS = 5
 MOST_TEXTS = 1000
@@ -58,6 +60,8 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         group = ReentrantCallbackGroup()
         self.create_service(EmbedText, topics.EMBED_TEXT, self._embed_text, callback_group=group)
         self.create_service(Teach, topics.TEACH, self._teach)
+        self.create_service(Pictures, topics.PICTURES, self._pictures)
+        self.create_subscription(PoseStamped, topics.POINTING, self._on_pointing, SENSOR)
         self.create_timer(1 / self.parameters.rate_hz, self._refresh)
         self.start_thread(self._run_jobs)
 
@@ -77,6 +81,15 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
 
     def _on_subgoal(self, message: msg.SubGoal) -> None:
         self._perception.held = held_of(message)
+
+    def _on_pointing(self, message: PoseStamped) -> None:
+        with contextlib.suppress(ValueError):  # a quaternion of no length points nowhere
+            self._perception.surroundings.point(message.header.frame_id, pose_of(message.pose))
+
+    def _pictures(self, *_: Any) -> Pictures.Response:
+        pictures = self._perception.pictures()
+        jpegs = [base64.b64encode(each).decode() for each in pictures.values()]
+        return Pictures.Response(node_ids=list(pictures), jpegs=jpegs)
 
     def _refresh(self) -> None:
         while not self._results.empty():

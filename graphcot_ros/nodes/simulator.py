@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from control_msgs.action import GripperCommand
+from geometry_msgs.msg import Vector3, Wrench, WrenchStamped
 from rclpy.action import ActionServer
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -17,13 +18,14 @@ from rclpy.task import Future
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Float64MultiArray, String
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import SimulatorParameters
 from graphcot_ros.nodes.messages.camera import frame_messages
-from graphcot_ros.nodes.messages.geometry import tf_message, time_message
+from graphcot_ros.nodes.messages.geometry import header_message, tf_message, time_message, xyz
 from graphcot_ros.nodes.messages.sensors import joint_state_message
 from graphcot_ros.nodes.runtime import LATCHED, StageNode, run_node
 from graphcot_ros.robot.description import urdf_text
@@ -34,13 +36,13 @@ from graphcot_ros.sim.rendering import RgbdRenderer
 from graphcot_ros.sim.scenes import make_scene
 from graphcot_ros.sim.truth import SNAPSHOT_PERIOD_S, Witness
 from graphcot_ros.sim.viewer import Viewer
-from graphcot_ros.sim.world import CAMERA_TRANSFORM, JOINT_STATE_PERIOD_S, World
+from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S, World
 
 STEPS_PER_WAKE = 2
-TF_PERIOD_S = 0.04
+TF_PERIOD_S = WRENCH_PERIOD_S = 0.04
 CLOCK_PERIOD_S = 0.04
 LONGEST_CATCH_UP_S = 0.2
-GRIPPER_POLL_S = 0.1
+POLL_S = 0.1
 
 
 class SimulatorNode(StageNode[SimulatorParameters]):
@@ -53,9 +55,10 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         self._world = World(profile, make_scene(self.parameters.scene, self.parameters.seed))
         self._witness = Witness(self._world)
         self._poses: queue.Queue[tuple[float, Array]] = queue.Queue(maxsize=1)
-        self._gripper_waits: list[Future] = []
+        self._waits: list[Future] = []
         self._gripper_goal: ServerGoalHandle | None = None
         self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 10)
+        self._wrench = self.create_publisher(WrenchStamped, topics.WRENCH, 10)
         self._tf = self.create_publisher(TFMessage, "/tf", 100)
         self._sim_clock = self.create_publisher(Clock, "/clock", 10)
         self._camera = (
@@ -64,7 +67,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
             self.create_publisher(CameraInfo, topics.camera_topic(topics.CAMERA_INFO), 2),
         )
         self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(
-            tf_message([CAMERA_TRANSFORM])
+            tf_message(self._world.static_transforms)
         )
         description = String(data=urdf_text(profile))
         self.create_publisher(String, "/robot_description", LATCHED).publish(description)
@@ -82,7 +85,8 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         self._gripper = ActionServer(
             self, GripperCommand, topics.GRIPPER_ACTION, self._move_gripper, callback_group=group
         )
-        self.create_timer(GRIPPER_POLL_S, self._wake_gripper_goals)
+        self.create_service(Trigger, topics.DISPENSE, self._dispense, callback_group=group)
+        self.create_timer(POLL_S, self._wake_waiting)
         self.start_thread(self._simulate)
         self.start_thread(self._film)
 
@@ -91,6 +95,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         with contextlib.ExitStack() as stack:
             duties: list[tuple[float, Callable[[], None]]] = [
                 (JOINT_STATE_PERIOD_S, self._publish_joints),
+                (WRENCH_PERIOD_S, self._publish_wrench),
                 (TF_PERIOD_S, lambda: self._tf.publish(tf_message(world.link_transforms()))),
                 (
                     CLOCK_PERIOD_S,
@@ -141,6 +146,11 @@ class SimulatorNode(StageNode[SimulatorParameters]):
     def _publish_joints(self) -> None:
         self._joints.publish(joint_state_message(self._world.arm_state(), self._world.profile))
 
+    def _publish_wrench(self) -> None:
+        header = header_message(self._world.time, self._world.profile.base_frame)
+        wrench = Wrench(force=Vector3(**xyz(self._world.exerted_force())))
+        self._wrench.publish(WrenchStamped(header=header, wrench=wrench))
+
     def _expose(self) -> None:
         with contextlib.suppress(queue.Full):  # a camera that cannot keep up drops frames
             self._poses.put_nowait((self._world.time, self._world.data.qpos.copy()))
@@ -163,8 +173,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         while self._gripper_goal is handle and (
             len(positions) < 3 or np.ptp(positions[-2:]) > 1e-4
         ):
-            self._gripper_waits.append(Future(executor=self.executor))
-            await self._gripper_waits[-1]
+            await self._next_poll()
             positions.append(self._world.arm_state().gripper_width / fingers)
         position = self._world.arm_state().gripper_width / fingers
         reached = abs(position - command.position) < 0.002
@@ -174,9 +183,19 @@ class SimulatorNode(StageNode[SimulatorParameters]):
             handle.abort()
         return GripperCommand.Result(position=position, reached_goal=reached, stalled=not reached)
 
-    def _wake_gripper_goals(self) -> None:
-        while self._gripper_waits:
-            self._gripper_waits.pop().set_result(None)
+    async def _dispense(self, *_: object) -> Trigger.Response:
+        failure = self._world.dispenser.start()
+        while self._world.dispenser.is_running:
+            await self._next_poll()
+        return Trigger.Response(success=not failure, message=failure)
+
+    async def _next_poll(self) -> None:
+        self._waits.append(Future(executor=self.executor))
+        await self._waits[-1]
+
+    def _wake_waiting(self) -> None:
+        while self._waits:
+            self._waits.pop().set_result(None)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from graphcot_ros.core.geometry import Array
-from graphcot_ros.perception.color import color_likeness, color_shares
+from graphcot_ros.perception.color import color_shares
 from graphcot_ros.perception.outlines import fit_box
 from graphcot_ros.perception.segmentation import SMALLEST_OBJECT_M2, Group
 from graphcot_ros.perception.shell import Shell
 from graphcot_ros.perception.track import Track
 from graphcot_ros.perception.view import View
+from graphcot_ros.scene.appearance import overlap
 from graphcot_ros.scene.box import Box
 
 OCCLUDER_M = 0.02
@@ -99,7 +100,7 @@ def _owners(sighting: Sighting, pieces: Array, tracks: list[Track]) -> Array:
     for piece in np.unique(pieces):
         index = np.flatnonzero(pieces == piece)
         shares = color_shares(shell.colors[index])
-        unlike = np.array([color_likeness(shares, t.node.color_shares) < 0.15 for t in tracks])
+        unlike = np.array([overlap(shares, t.node.color_shares) < 0.15 for t in tracks])
         nearest = np.where(unlike[:, None], np.inf, gaps[:, index])
         choice = np.where(np.isfinite(nearest.min(axis=0)), nearest.argmin(axis=0), -1)
         votes = np.bincount(choice + 1)
@@ -128,7 +129,7 @@ def same_size(sighting: Sighting, track: Track) -> bool:
 
 def _cost(sighting: Sighting, track: Track) -> float:
     node = track.node
-    likeness = color_likeness(sighting.color_shares, node.color_shares)
+    likeness = overlap(sighting.color_shares, node.color_shares)
     distance = float(np.linalg.norm(sighting.box.center - node.box.center))
     # In the same place it may have toppled or be half hidden; elsewhere it must look the same.
     in_place = distance < 0.5 * node.extent.size.max() + (0.04 if track.just_placed else 0.01)

@@ -1,7 +1,6 @@
 """Names colours by the basic colour words."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -31,11 +30,6 @@ def color_shares(pixels: Array) -> dict[str, float]:
     names[(lit < 0.2) | ((value < 0.2) & (saturation * value < 0.09))] = "black"
     found, counts = np.unique(names, return_counts=True)
     return {str(name): count / len(names) for name, count in zip(found, counts, strict=True)}
-
-
-def color_likeness(first: Mapping[str, float], second: Mapping[str, float]) -> float:
-    """From 0 for no colour in common to 1 for the same shares."""
-    return sum(min(share, second.get(name, 0.0)) for name, share in first.items())
 
 
 def other_colors(first: Array, second: Array) -> bool:

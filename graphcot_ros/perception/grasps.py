@@ -20,6 +20,7 @@ RIM_DEPTH_M = 0.015
 HANDLE_WIDTH_M = 0.011
 # From straight down. The flatter keeps the palm off a tall body, but needs height for the wrist.
 SHOULDER_TILT_RAD, WAIST_TILT_RAD = np.radians((50, 78))
+THINNEST_SHARE = 0.55  # of the object's shortest side
 SHORTEST_FOR_SIDE_M = 0.08
 # From above is surest: it needs least room, and the load hangs straight.
 _MERIT = {"top": 1.0, "rim": 0.9, "side": 0.55, "handle": 0.5}
@@ -106,7 +107,9 @@ def _from_top(shape: Shape, points: Array, hand: Hand) -> Candidates:
     off_center = np.hypot(*(poses[:, :2, 3] - center).T)
     found = _across_body("top", poses, reached, hand)
     found.scores[:] *= 1 - 6 * off_center
-    return found
+    # A sliver is the edge of something half seen, and the fingers would come down on the rest.
+    necked = box.size[2] > 1.6 * box.size[:2].max()  # as a bottle is
+    return found[found.widths > THINNEST_SHARE * box.size.min() * (0.5 if necked else 1)]
 
 
 def _from_side(shape: Shape, points: Array, hand: Hand) -> Candidates:

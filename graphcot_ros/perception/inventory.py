@@ -60,6 +60,7 @@ class Inventory:
         track.cropped = min(sighting.cropped, track.cropped) if shell else sighting.cropped
         track.misses, track.just_placed, track.visibility = 0, False, {}
         points = track.shell.points
+        self._underpin(track, sighting.box)
         shape = fit_shape(points, self._bottom(track, sighting, surface), sighting.view)
         shares = old.color_shares if shell else sighting.color_shares
         track.node = replace(old, color_shares=shares, last_seen=sighting.view.frame.stamp)
@@ -67,7 +68,12 @@ class Inventory:
             bool(shape.cavity),
             bool(shape.handle),
         )
-        if known and same_parts and _same_place(old.extent, shape.outer_box or shape.box):
+        if (
+            known
+            and track.candidates
+            and same_parts
+            and _same_place(old.extent, shape.outer_box or shape.box)
+        ):
             return
         track.solid = shape.points
         track.candidates = find_candidates(shape, surface.level_at(shape.box.center), self._hand)
@@ -87,7 +93,11 @@ class Inventory:
         for track in self.tracks:
             node = track.node
             if held and node.id == held.node_id:
-                pose = node.box.moved_to(base_from_tool @ held.tool_from_object).pose
+                if not node.held:
+                    self._uncover(node.box)
+                tipped = base_from_tool @ held.tool_from_object
+                pose = node.box.moved_to(tipped).pose
+                track.upright_from_held = pose @ invert(tipped)
                 track.move(pose @ invert(node.box.pose))
                 track.node = replace(track.node, held=True, certainty=1.0)
                 self._changed_places += [] if node.held else [node.extent]
@@ -114,6 +124,36 @@ class Inventory:
                 (g.score, g.base_from_tool.tobytes()) for g in track.node.grasps
             ] or hemmed_in != track.node.hemmed_in:
                 track.node = replace(track.node, grasps=grasps, hemmed_in=hemmed_in)
+
+    def _uncover(self, lifted: Box) -> None:
+        """What it stood on was fitted without its top, so that is fitted afresh."""
+        for track in self.resting:
+            box = track.node.box
+            if (
+                not track.node.cavity
+                and abs(box.top - lifted.bottom) < 0.015
+                and box.footprint_gap(lifted) == 0
+            ):
+                track.node, track.candidates = replace(track.node, grasps=()), None
+                track.just_placed = True
+
+    def _underpin(self, track: Track, upper: Box) -> None:
+        """Of a block under another, one face may be all that shows. It goes on underneath."""
+        for other in self.resting:
+            lower = other.node.box
+            thin = lower.size[:2].min() < 0.75 * upper.size[:2].min()
+            flush = abs(lower.size[:2].max() / upper.size[:2].max() - 1) < 0.3
+            under = (
+                abs(lower.top - upper.bottom) < 0.015 and upper.covers(lower.center[None], 0.01)[0]
+            )
+            if other is not track and thin and flush and under:
+                center, size = (
+                    np.append(a[:2], b[2])
+                    for a, b in ((upper.center, lower.center), (upper.size, lower.size))
+                )
+                other.node = replace(other.node, box=Box(center, size, upper.yaw), grasps=())
+                # Grasps that were fitted to the one face would close on its top.
+                other.solid, other.candidates = other.node.box.shell(0.005, lid=True), None
 
     def _bottom(self, track: Track, sighting: Sighting, surface: Surface) -> float:
         """Down to its support, unless the camera sees through underneath it."""

@@ -19,7 +19,7 @@ class SplitJob:
 class NamingJob:
     node_id: int
     crop: Array
-    length_m: float
+    size: Array  # (3,) m
     hidden: float  # share of the outline
     hollow: bool
 
@@ -35,6 +35,7 @@ class Name:
     node_id: int
     embedding: Array
     label_scores: dict[str, float]
+    picture: bytes  # the crop, as JPEG
 
 
 Job = SplitJob | NamingJob

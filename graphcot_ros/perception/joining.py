@@ -8,10 +8,11 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from graphcot_ros.core.geometry import Array
-from graphcot_ros.perception.color import color_likeness, color_shares
+from graphcot_ros.perception.color import color_shares
 from graphcot_ros.perception.containers import is_one_container
 from graphcot_ros.perception.surface import Surface
 from graphcot_ros.perception.view import View
+from graphcot_ros.scene.appearance import overlap
 
 WIDEST_OCCLUDER_M = 0.16
 RIM_GAP_M = 0.05  # a thin rim gives no depth
@@ -37,7 +38,7 @@ def rejoin(view: View, surface: Surface, parts: list[Array]) -> list[list[int]]:
         crumb = gap.max() < 0.01 and min(view.area(parts[a]), view.area(parts[b])) < CRUMB_M2
         if not (level_rims or one_body or crumb):
             continue
-        likeness = color_likeness(*(color_shares(view.colors(samples[part])) for part in (a, b)))
+        likeness = overlap(*(color_shares(view.colors(samples[part])) for part in (a, b)))
         meeting = (
             level_rims and cv2.dilate(view.mask(parts[a]), np.ones((9, 9))).take(parts[b]).any()
         )

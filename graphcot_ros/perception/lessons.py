@@ -2,50 +2,26 @@
 
 import json
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
-
 from graphcot_ros.core.errors import BadInputError
-from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import GRIP_FORCE_BOUNDS_N, SceneGraphParameters
 from graphcot_ros.core.resources import data_directory, write_atomically
 from graphcot_ros.core.settings import require_known
-from graphcot_ros.perception.color import color_likeness
+from graphcot_ros.scene.appearance import SAME_LOOK, Appearance
 from graphcot_ros.scene.graph import GRASP_KINDS, Lesson, Node
 
 FORMAT_VERSION = 1
 MOST_VIEWS = 20
 LONGEST_NAME = 40
-SAME_LOOK = 0.86  # cosine of two embeddings
-SAME_COLORS = 0.6
-
-
-@dataclass(frozen=True, eq=False)
-class _View:
-    embedding: Array
-    color_shares: dict[str, float]
-    longest_side: float
-
-    @staticmethod
-    def of(node: Node) -> "_View | None":
-        if node.embedding is None:
-            return None
-        return _View(node.embedding, dict(node.color_shares), float(node.box.size.max()))
-
-    def likeness(self, other: "_View") -> float:
-        """The embedding knows the kind of thing; colours and size tell two of a kind apart."""
-        sized = 0.8 < self.longest_side / other.longest_side < 1.25
-        colored = color_likeness(self.color_shares, other.color_shares) > SAME_COLORS
-        return float(self.embedding @ other.embedding) if sized and colored else 0.0
 
 
 class Lessons:
     def __init__(self, path: Path | None, model: str) -> None:
         """Without a path, nothing is kept."""
         self._path, self._model = path, Path(model).name
-        self._taught: dict[str, tuple[Lesson, list[_View]]] = {}
+        self._taught: dict[str, tuple[Lesson, list[Appearance]]] = {}
         if path and path.exists():
             self._read(path)
 
@@ -57,11 +33,12 @@ class Lessons:
         """Look-alikes all get the name, so that the planner asks, and touches none it must not."""
         found = {}
         for node in nodes:
-            view = _View.of(node)
+            view = Appearance.of(node)
             matches = [
                 (lesson.never_touch, likeness, number)
                 for number, (lesson, views) in enumerate(self._taught.values())
-                if view and (likeness := max(map(view.likeness, views))) >= SAME_LOOK
+                if node.embedding is not None
+                and (likeness := max(map(view.likeness, views))) >= SAME_LOOK
             ]
             kept = node.lesson and self._taught.get(_key(node.lesson.name))
             if kept and kept[0].never_touch:  # a ban stays on, whichever side the object turns
@@ -82,8 +59,7 @@ class Lessons:
     def teach(self, lesson: Lesson, node: Node) -> int:
         """Add the node's present look to a name. Returns how many views the name has."""
         _check(lesson)
-        view = _View.of(node)
-        if view is None:
+        if node.embedding is None:
             raise BadInputError(f"Object #{node.id} has not been looked at yet: try again.")
         old, views = self._taught.get(_key(lesson.name), (lesson, []))
         # More views must not quietly undo what was said about the object before.
@@ -93,7 +69,7 @@ class Lessons:
             lesson.grip_force_n or old.grip_force_n,
             lesson.never_touch or old.never_touch,
         )
-        views = [*views, view][-MOST_VIEWS:]
+        views = [*views, Appearance.of(node)][-MOST_VIEWS:]
         self._store(self._taught | {_key(lesson.name): (merged, views)})
         return len(views)
 
@@ -104,14 +80,11 @@ class Lessons:
             )
         self._store({key: value for key, value in self._taught.items() if key != _key(name)})
 
-    def _store(self, taught: dict[str, tuple[Lesson, list[_View]]]) -> None:
+    def _store(self, taught: dict[str, tuple[Lesson, list[Appearance]]]) -> None:
         objects = [
             {
                 **asdict(lesson),
-                "views": [
-                    {**asdict(v), "embedding": v.embedding.astype(float).round(5).tolist()}
-                    for v in views
-                ],
+                "views": [view.to_json() for view in views],
             }
             for lesson, views in taught.values()
         ]
@@ -138,10 +111,7 @@ class Lessons:
                     f"{path} was taught with the model {content['model']}: use that, {fix}."
                 )
             for entry in content["objects"]:
-                views = [
-                    _View(**{**v, "embedding": np.array(v["embedding"], np.float32)})
-                    for v in entry.pop("views")
-                ]
+                views = [Appearance.from_json(view) for view in entry.pop("views")]
                 _check(lesson := Lesson(**entry))
                 self._taught[_key(lesson.name)] = lesson, views
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import cv2
+
 from graphcot_ros.core.parameters import SceneGraphParameters
 from graphcot_ros.perception.detection import split_by_detections
 from graphcot_ros.perception.detector import Detector
@@ -29,7 +31,8 @@ class Models:
                 Name(
                     job.node_id,
                     embedding,
-                    self.meaning.label_scores(embedding, job.length_m, job.hidden, job.hollow),
+                    self.meaning.label_scores(embedding, job.size, job.hidden, job.hollow),
+                    cv2.imencode(".jpg", job.crop[..., ::-1])[1].tobytes(),
                 )
                 for job, embedding in zip(naming, embeddings, strict=True)
             ]

@@ -11,6 +11,7 @@ from graphcot_ros.perception.joining import rejoin
 from graphcot_ros.perception.pieces import FAINT, find_creases, spread_labels
 from graphcot_ros.perception.proposals import MaskModel, Patch, Proposal, propose
 from graphcot_ros.perception.segmentation import SMALLEST_OBJECT_M2, Group
+from graphcot_ros.perception.storeys import storeys
 from graphcot_ros.perception.surface import Surface
 from graphcot_ros.perception.view import View
 
@@ -32,6 +33,7 @@ def split_groups(
     for group in groups:
         parts += [group.pixels] if group.single else _split(view, surface, group, model)
     whole = [np.concatenate([parts[i] for i in each]) for each in rejoin(view, surface, parts)]
+    whole = [storey for part in whole for storey in storeys(view, part)]
     # Slivers along other objects' edges have area but no breadth.
     cores = (np.flatnonzero(_cleaned(view.mask(part))) for part in whole)
     return [

@@ -15,6 +15,7 @@ from graphcot_ros.perception.jobs import Job, Result, Split
 from graphcot_ros.perception.lessons import Lessons
 from graphcot_ros.perception.self_filter import SelfFilter
 from graphcot_ros.perception.surface import Surface, find_surface
+from graphcot_ros.perception.surroundings import Surroundings
 from graphcot_ros.perception.tracking import Tracker
 from graphcot_ros.perception.view import View, make_view
 from graphcot_ros.robot.frames import TransformBuffer
@@ -44,11 +45,11 @@ class Perception:
         self.held: Held | None = None
         self.lessons = lessons or Lessons(None, parameters.model)
         self.inventory = Inventory(self.profile.hand)
-        self.user_position = np.array([parameters.user_x_m, parameters.user_y_m])
+        self.surroundings = Surroundings(parameters, self.transforms, self.profile.base_frame)
         self._parameters = parameters
         self._self_filter = SelfFilter(self.profile)
         self._tracker = Tracker(self.inventory, split_everything=bool(parameters.detector_model))
-        self._relations = Relations(self.user_position)
+        self._relations = Relations(self.surroundings.user_position)
         self._cameras: dict[str, _Camera] = {}
         self._stamp = 0.0
         self._start_from_odometry: Array | None = None
@@ -68,6 +69,8 @@ class Perception:
         check_depth(frame)
         view = make_view(frame, poses[frame.frame_id])
         surface, standing = self._find_standing(view, base[:3, 3])
+        if self.surroundings.update(frame.stamp):
+            self._relations = Relations(self.surroundings.user_position)
         self.inventory.carry(self.held, poses[tool], surface)
         return self.take(view, surface, standing, poses)
 
@@ -91,9 +94,13 @@ class Perception:
                 node = replace(
                     track.node, embedding=result.embedding, label_scores=result.label_scores
                 )
-                track.node = node
+                track.node, track.picture = node, result.picture
         self.apply_lessons()
         return []
+
+    def pictures(self) -> dict[int, bytes]:
+        """A JPEG of each node, as it was named from."""
+        return {track.node.id: track.picture for track in self.inventory.tracks if track.picture}
 
     def apply_lessons(self) -> None:
         found = self.lessons.recognize([track.node for track in self.inventory.tracks])
@@ -106,7 +113,8 @@ class Perception:
             return None
         self.inventory.refresh_grasps()
         nodes = {
-            track.node.id: self._as_seen_from_base(track.node) for track in self.inventory.tracks
+            track.node.id: self.surroundings.named(self._as_seen_from_base(track.node))
+            for track in self.inventory.tracks
         }
         surface: Box = next(iter(self._cameras.values())).surface.extent
         if self._start_from_base is not None:
@@ -116,10 +124,12 @@ class Perception:
             nodes,
             self._relations.update(nodes.values()),
             surface,
-            self.user_position,
+            self.surroundings.user_position,
             self._tracker.complete,
             self.lessons.names,
             self._parameters.model,
+            self.surroundings.pointing,
+            self.surroundings.spout,
         )
 
     def _locate_base(self, stamp: float) -> Array:

@@ -27,6 +27,8 @@ class Track:
     pixels: Array = field(default_factory=lambda: np.empty(0, int))  # where it was last fitted
     cropped: float = 0.0  # share of its outline that nearer things hid when it was fitted
     just_placed: bool = False  # its pose is the gripper's word, not yet the camera's
+    upright_from_held: Array | None = None  # undoes the tilt of the gripper that holds it
+    picture: bytes = b""
     misses: int = 0
     visibility: dict[str, tuple[float, float]] = field(default_factory=dict)  # now, at best
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from graphcot_ros.core.errors import PerceptionError
-from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.geometry import Array, transform_points
 from graphcot_ros.perception.association import Sighting, match, recognize
 from graphcot_ros.perception.crop import object_crop
 from graphcot_ros.perception.inventory import Inventory
@@ -96,14 +96,20 @@ class Tracker:
         pixels, points = standing[left], points[left]
         on_arm = is_arm(points)
         for track in self._inventory.tracks:
-            if track.node.held:
-                on_arm |= track.node.extent.contains(points, HELD_PADDING_M)
+            if track.node.held and track.upright_from_held is not None:
+                upright = transform_points(track.upright_from_held, points)
+                on_arm |= track.node.extent.contains(upright, HELD_PADDING_M)
         return pixels[~on_arm], pixels[on_arm]
 
     def _follow(self, track: Track, sighting: Sighting, surface: Surface, standing: Array) -> None:
         """Refit a known object where it now is."""
         before, placed = track.node, track.just_placed
-        if placed and sighting.cropped > 0.25 and _within(sighting, track, 0.008):
+        if (
+            placed
+            and track.candidates
+            and sighting.cropped > 0.25
+            and _within(sighting, track, 0.008)
+        ):
             track.just_placed = False  # a glimpse that agrees is worth less than the known shape
             track.shell = sighting.shell
             return
@@ -158,7 +164,7 @@ class Tracker:
         self, view: View, surface: Surface, objects: list[Array], standing: Array
     ) -> list[Job]:
         """Each is one object: one that has moved, one that was lost, or a new one."""
-        inventory, jobs = self._inventory, list[Job]()
+        inventory, adopted = self._inventory, []
         # From the bottom up, so that what an object rests on is known when it is fitted.
         sightings = [Sighting(view, pixels) for pixels in objects]
         sightings.sort(key=lambda sighting: round(sighting.box.bottom, 2))
@@ -172,7 +178,7 @@ class Tracker:
                 track.node = replace(track.node, label_scores={})  # it may be a look-alike
             else:
                 track = inventory.add(sighting, surface)
-            jobs.append(_naming_job(track, view, standing))
+            adopted.append(track)
         for track in loose:
             # Something else is where it was, so it is not.
             if (
@@ -184,7 +190,7 @@ class Tracker:
                 )
             ):
                 inventory.remove(track)
-        return jobs
+        return [_naming_job(track, view, standing) for track in adopted]
 
 
 def _within(sighting: Sighting, track: Track, margin: float) -> bool:
@@ -225,7 +231,7 @@ def _naming_job(track: Track, view: View, standing: Array) -> NamingJob:
     return NamingJob(
         track.node.id,
         crop,
-        float(track.node.extent.size.max()),
+        track.node.extent.size,
         track.cropped,
         bool(track.node.cavity),
     )

@@ -36,6 +36,11 @@ class LaunchArguments:
     seed: int = setting(0, "Decides the simulated objects, light and camera pose.", SEED_BOUNDS)
     viewer: bool = setting(False, "Open the MuJoCo viewer.")
     model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
+    language_model: str = setting(
+        "", "A chat model to interpret with, in place of the built-in one."
+    )
+    language_url: str = setting("", "An OpenAI-compatible server that runs `language_model`.")
+    skill_files: str = setting("", "Python files with skills of your own, with commas between.")
     calibration: str = setting("", "An easy_handeye2 file; by default the simulated camera's own.")
     params_file: str = setting("", "A ROS 2 parameter file; its values win over these arguments.")
     domain_id: int = setting(SIMULATION_DOMAIN, "The simulation's ROS domain.", (1, 101))
@@ -57,6 +62,8 @@ def resolve_parameters(arguments: LaunchArguments) -> GraphParameters:
     }
     values["calibration"] = {"file": arguments.calibration}
     values["scene_graph"]["model"] = arguments.model
+    for name in ("language_model", "language_url", "skill_files"):
+        values["planner"][name] = getattr(arguments, name)
     values["policy"]["policy"] = arguments.policy
     values["simulator"].update(scene=arguments.scene, seed=arguments.seed, viewer=arguments.viewer)
     if arguments.params_file:

@@ -10,15 +10,17 @@ from graphcot_ros.perception.models import Models
 from graphcot_ros.perception.stage import Perception
 from graphcot_ros.pipeline.session import TASK_TIMEOUT_S, Listener, Outcome
 from graphcot_ros.policy.stage import PolicyStage
-from graphcot_ros.reasoning.dialogue import Decision
-from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Planner
+from graphcot_ros.reasoning.assembly import assemble
+from graphcot_ros.reasoning.dialogue.decision import Decision
+from graphcot_ros.reasoning.grounding.memory import Memory
+from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job, Planner
 from graphcot_ros.scene.graph import SceneGraph
+from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.model import TIMESTEP_S
 from graphcot_ros.sim.rendering import RgbdRenderer
-from graphcot_ros.sim.scenes import Scene
 from graphcot_ros.sim.truth import SNAPSHOT_PERIOD_S, Truth, Witness
 from graphcot_ros.sim.viewer import Viewer
-from graphcot_ros.sim.world import CAMERA_TRANSFORM, JOINT_STATE_PERIOD_S, World
+from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S, World
 
 READY_TIMEOUT_S = 5.0
 
@@ -31,15 +33,21 @@ class Lockstep:
         models: Models,
         listener: Listener,
         lessons: Lessons | None = None,
+        memory: Memory | None = None,
     ) -> None:
+        """Without `lessons` and `memory`, nothing is read from the user's files or kept in them."""
+        self.reasoning_delay_s = 0.0  # of simulated time, before a first decision comes back
         self.perception = Perception(parameters.scene_graph, lessons)
-        self.planner = Planner(parameters.planner, models.siglip.embed_text)
+        parts = assemble(
+            parameters.planner, models.meaning, memory or Memory(None), self.perception.pictures
+        )
+        self.planner = Planner(parameters.planner, *parts)
         self.policy = PolicyStage(parameters.policy)
         self.controller = Controller(parameters.controller)
         camera, calibration = load_camera_transform(parameters.calibration)
-        self.perception.transforms.add([camera, CAMERA_TRANSFORM])
         self.controller.on_calibration(calibration)
         self.world = World(self.controller.profile, scene)
+        self.perception.transforms.add([camera, *self.world.static_transforms])
         self.graphs: list[SceneGraph] = []
         self.graph: SceneGraph | None = None
         self._parameters, self._models, self._listener = parameters, models, listener
@@ -55,26 +63,34 @@ class Lockstep:
         return self._ticks * TICK_S
 
     def wait_until_ready(self) -> SceneGraph:
-        while self.graph is None or self.planner.waiting_for(self.now):
+        while self.graph is None or self.planner.inputs.waiting_for(self.now):
             if self.now > READY_TIMEOUT_S:
-                cause = self._perception_problem or self.planner.waiting_for(self.now)
+                cause = self._perception_problem or self.planner.inputs.waiting_for(self.now)
                 raise GraphCotError(f"The stages did not become ready: {cause}.")
             self.wait(STEP_PERIOD_S)
         return self.graph
 
     def instruct(self, text: str) -> Decision:
-        heard = self.planner.hear(text, self.now)
-        return self.planner.commit(heard() if callable(heard) else heard, self.now)
+        turn = self.planner.hear(text, self.now)
+        if callable(turn):
+            thought = turn()
+            self.wait(self.reasoning_delay_s)
+            turn = self.planner.commit(thought, self.now)
+        return self._settle(turn)
 
     def execute(self, text: str) -> Outcome:
-        decision, deadline = self.instruct(text), self.now + TASK_TIMEOUT_S
-        while self.planner.busy and self.now < deadline:
+        decision, start = self.instruct(text), self.now
+        task = self.planner.task if decision.goals else None
+        while (
+            task
+            and self.planner.busy
+            and self.now < start + TASK_TIMEOUT_S * len(task.decision.goals)
+        ):
             self.wait(STEP_PERIOD_S)
-        self.planner.cancel()
+        if task:
+            self.planner.cancel()
         self._report()
-        task = self.planner.task if decision.goal else None
-        reply, success = (task.reply, bool(task.success)) if task else (decision.reply, False)
-        return Outcome(decision.status.value, reply, success, **decision.chosen)
+        return Outcome(**(task.outcome if task else decision.outcome))
 
     def wait(self, seconds: float) -> None:
         for _ in range(round(seconds / TICK_S)):
@@ -88,6 +104,20 @@ class Lockstep:
         if self._viewer:
             self._viewer.close()
 
+    def _settle(self, turn: Decision | Job) -> Decision:
+        while callable(turn):
+            turn = self.planner.commit(turn(), self.now)
+        return turn
+
+    def _serve_planner(self) -> None:
+        if job := self.planner.take_job():
+            self._settle(job)
+        situation = self.planner.inputs.situation
+        if situation and (request := situation.dispensing):
+            if not request.sent:
+                request.sent, request.failure = True, self.world.dispenser.start()
+            request.done = not self.world.dispenser.is_running
+
     def _due(self, period: float) -> bool:
         return self._ticks % round(period / TICK_S) == 0
 
@@ -96,10 +126,12 @@ class Lockstep:
         if self._due(JOINT_STATE_PERIOD_S):
             self.policy.arm = arm = world.arm_state()
             controller.on_arm_state(arm, now)
-            self.planner.on_arm_state(arm, now)
+            self.planner.inputs.on_arm_state(arm, now)
+            self.planner.inputs.on_force(-world.exerted_force(), now)
         self._look()
         if self._due(STEP_PERIOD_S):
-            self.planner.on_controller(controller.status(now), now)
+            self._serve_planner()
+            self.planner.inputs.on_controller(controller.status(now), now)
             subgoal = self.planner.step(now)
             self.policy.on_subgoal(subgoal, now)
             self.perception.held = subgoal.held
@@ -135,7 +167,7 @@ class Lockstep:
             else:
                 self.graph = self.perception.graph()
                 if self.graph:
-                    self.planner.on_graph(self.graph, self.now)
+                    self.planner.inputs.on_graph(self.graph, self.now)
                     self.graphs.append(self.graph)
         if on_frame:
             on_frame(frame.stamp, frame.color, self.graph)

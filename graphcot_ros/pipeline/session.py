@@ -1,15 +1,15 @@
 """A simulated run as demo and evaluation see it, be it ROS 2 nodes or one process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.sim.truth import Truth
 
-TASK_TIMEOUT_S = 60.0
+TASK_TIMEOUT_S = 60.0  # for each object
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,9 @@ class Outcome:
     status: str
     reply: str
     success: bool = False
-    intent: str = ""
-    relation: str = ""
-    target_id: int = 0
-    destination_id: int = 0
+    targets: Sequence[int] = ()
+    candidates: Sequence[int] = ()
+    goals: Sequence[Mapping[str, Any]] = ()  # with the fields of Goal.msg
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from graphcot_ros.robot.paths import plan_legs
 VELOCITY_SHARE = 0.5  # of the arm's limits; the controller keeps the rest for corrections
 ACCELERATION_SHARE = 0.3
 CONTACT_SPEED_SHARE = 0.5  # of the tool speed, where the sub-goal expects to touch something
+SLOWEST_SHARE = 0.05
 OVERLAP = 0.3  # of the shorter leg, to round the corner between two
 START_DELAY_S = 0.06  # so that the controller has the first chunk before it calls for motion
 REPLAN_ERROR_RAD = 0.3
@@ -60,7 +61,7 @@ class GeometricPolicy:
         for path in paths:
             if np.ptp(path, axis=0).max() < 1e-5:
                 continue
-            duration = self._duration(path, speed)
+            duration = self._duration(path, speed) / np.clip(subgoal.speed, SLOWEST_SHARE, 1)
             if self._legs:
                 start -= OVERLAP * min(duration, self._legs[-1].duration)
             spline = CubicSpline(np.linspace(0, 1, len(path)), path - path[0])

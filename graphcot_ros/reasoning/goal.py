@@ -3,37 +3,46 @@
 from dataclasses import dataclass
 
 from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.reasoning.query import Intent
-from graphcot_ros.scene.graph import Node
-
-_PICK = ["approach", "reach", "grasp", "lift"]
-_OUTLINES = {
-    Intent.PICK: _PICK,
-    Intent.PLACE: [*_PICK, "carry", "lower", "release", "retreat", "home"],
-    Intent.HOME: ["home"],
-}
+from graphcot_ros.scene.graph import USER_FRAME, Node
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A query tied to nodes, as they were when it was grounded."""
+    """One use of one skill, on nodes as they were when it was grounded."""
 
-    intent: Intent
+    skill: str
     target: Node | None = None
     relation: str = ""
     destination: Node | None = None  # None with a relation: the table
+    frame: str = USER_FRAME  # of a relation such as left_of
+    optional: bool = False  # if it cannot be done, the task goes on without it
+    custom: bool = False  # the skill is a user's own
 
     def words(self, voice: Voice) -> str:
         place = voice.place(self.relation, self.destination) if self.relation else ""
-        return voice(self.intent.value, node=self.target, place=place)
+        if self.custom:
+            return voice("custom", skill=self.skill, node=self.target or "", place=place).strip()
+        node = self.target or voice("you")
+        return voice(self.skill, node=node, other=self.destination, place=place)
+
+    def held_after(self, held: Node | None) -> Node | None:
+        return (
+            self.target
+            if self.skill == "pick"
+            else held
+            if self.skill in ("home", "look")
+            else None
+        )
 
     @property
-    def outline(self) -> list[str]:
-        """The skills that meet it, starting with an empty gripper."""
-        return _OUTLINES[self.intent]
+    def touched(self) -> list[Node]:
+        handled = (
+            self.target if self.skill not in ("follow", "look", "put_down", "let_go") else None
+        )
+        under = self.destination if self.relation in ("on", "inside") else None
+        return [node for node in (handled, under) if node]
 
     @property
-    def forbidden(self) -> Node | None:
-        """A node that it would touch, and must not."""
-        touched = (self.target, self.destination if self.relation != "next_to" else None)
-        return next((n for n in touched if n and n.lesson and n.lesson.never_touch), None)
+    def key(self) -> tuple[object, ...]:
+        """Equal for goals that ask the same."""
+        return self.skill, self.relation, *(n and n.id for n in (self.target, self.destination))

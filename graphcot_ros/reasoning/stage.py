@@ -1,181 +1,208 @@
 """The planner stage: instructions and the graph in; replies, the chain and sub-goals out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
-from graphcot_ros.core.observation import ArmState
 from graphcot_ros.core.parameters import PlannerParameters
-from graphcot_ros.core.status import ControllerStatus
 from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
-from graphcot_ros.reasoning.dialogue import (
-    Decision,
-    Dialogue,
-    OpenQuestion,
-    Status,
-    says_stop,
-    text_fault,
-)
-from graphcot_ros.reasoning.manipulation import StepError
+from graphcot_ros.reasoning.cruising import Cruise
+from graphcot_ros.reasoning.dialogue.conversation import Conversation, says_no
+from graphcot_ros.reasoning.dialogue.decision import Context, Decision, Status
+from graphcot_ros.reasoning.goal import Goal
+from graphcot_ros.reasoning.inputs import Inputs
 from graphcot_ros.reasoning.phrases import Voice
-from graphcot_ros.reasoning.skills import EMPTY_GRIPPER_M, GRIPPER_START_S, Situation, Skills, Steps
+from graphcot_ros.reasoning.query import Reading
+from graphcot_ros.reasoning.skills.arm import MOVED_M, Arm, Steps
+from graphcot_ros.reasoning.skills.execution import Execution
+from graphcot_ros.reasoning.skills.load import StepError
+from graphcot_ros.reasoning.skills.registry import Skills
+from graphcot_ros.reasoning.skills.situation import Situation
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import load_profile
-from graphcot_ros.scene.graph import SceneGraph
-from graphcot_ros.scene.meaning import EmbedText, Meaning
-from graphcot_ros.scene.vocabulary import language_of
 
 STEP_PERIOD_S = 0.05
-SILENCE_S = 1.0
 QUESTION_LIFETIME_S = 120.0
+MOST_RECHECKS = 3
 
 
 @dataclass(eq=False)
 class Task:
     id: int
-    skills: Skills
+    decision: Decision  # after a second look, what came of that
     stop_epoch: int
     success: bool | None = None  # None while it runs
     reply: str = ""
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        return self.decision.outcome | {"reply": self.reply, "success": bool(self.success)}
+
+
+@dataclass(frozen=True, eq=False)
+class Thought:
+    """A decision, and what it was made from."""
+
+    decision: Decision
+    heard_in: tuple[int, int]  # stops so far, spoken and called; a later one voids it
+    readings: Sequence[Reading] = ()
+    situation: Situation | None = None
+    context: Context | None = None
+    rechecks: int = 0
+    task: Task | None = None  # which looked again for it
+
+
+Job = Callable[[], Thought]  # may run on any thread; its result goes to `Planner.commit`
 
 
 class Planner:
     """`now` is always local monotonic time."""
 
     def __init__(
-        self, parameters: PlannerParameters, embed_text: EmbedText, first_id: int = 0
+        self,
+        parameters: PlannerParameters,
+        conversation: Conversation,
+        skills: Skills,
+        first_id: int = 0,
     ) -> None:
         """Sub-goals are numbered after `first_id`, which a restarted planner must not reuse."""
         self.profile = load_profile(parameters.robot)
+        self.inputs = Inputs(parameters.graph_timeout_s)
         self.task: Task | None = None  # the latest
-        self._parameters = parameters
+        self._parameters, self._conversation, self._skills = parameters, conversation, skills
         self._kinematics = Kinematics(self.profile)
-        self._meaning = Meaning(embed_text)
-        self._heard: dict[str, float] = {}
-        self._graph: SceneGraph | None = None
-        self._controller = ControllerStatus()
-        self._situation: Situation | None = None
-        self._question: OpenQuestion | None = None
-        self._asked_at = 0.0
-        self._referent: int | None = None
-        self._steps: Steps = iter(())
+        self._steps: Steps = (_ for _ in ())
+        self._job: Job | None = None
+        self._cruise: Cruise | None = None
         self._wanted: SubGoal | None = None
         self._subgoal_id = first_id
         self._chain: list[ReasoningStep] = []
         self._halts = 0
-        self._last_busy = 0.0
-
-    def on_graph(self, graph: SceneGraph, now: float) -> None:
-        self._graph, self._heard[topics.SCENE_GRAPH] = graph, now
-        if self._situation:
-            self._situation.graph = graph
-
-    def on_arm_state(self, arm: ArmState, now: float) -> None:
-        self._heard[topics.JOINT_STATES] = now
-        if self._situation:
-            self._situation.arm = arm
-        elif self._graph:
-            self._situation = Situation(self._graph, arm)
-
-    def on_controller(self, status: ControllerStatus, now: float) -> None:
-        self._controller, self._heard[topics.CONTROLLER] = status, now
+        self._asked_at = 0.0
 
     @property
     def busy(self) -> bool:
         return self.task is not None and self.task.success is None
 
-    def waiting_for(self, now: float) -> str:
-        if silent := self._silent(now):
-            return silent
-        if not (self._situation and self._situation.graph.named):
-            return f"names for the objects on {topics.SCENE_GRAPH}"
-        return ""
-
-    def hear(self, text: str, now: float) -> Decision | Callable[[], Decision]:
-        """The decision, or a job that makes it on any thread. Give either result to `commit`."""
-        voice = Voice(language_of(text))
-        # "No" answers a question, but it also ends whatever is running or being planned.
-        self._halts += says_stop(text, or_no=True)
-        if says_stop(text, or_no=self.busy):
+    def hear(self, text: str, now: float, overloaded: bool = False) -> Decision | Job:
+        """When `overloaded`, it takes only what needs no reasoning."""
+        conversation, situation = self._conversation, self.inputs.situation
+        if says_no(text):  # at once, and whatever else the sentence turns out to say
+            self._halts += 1
             self.cancel()
-            return Decision(Status.ANSWER, voice("halting"), voice)
-        refusal = text_fault(text, voice) or self._obstacle(voice, now)
-        if not refusal and (waiting_for := self.waiting_for(now)):
-            refusal = voice("waiting", what=waiting_for)
-        if refusal or self._situation is None:
-            return Decision(Status.REFUSED, refusal, voice, question=self._question)
-        snapshot, halts = replace(self._situation, notes=[]), self._halts
-        question = self._question if now - self._asked_at < QUESTION_LIFETIME_S else None
-        referent = snapshot.load.node.id if snapshot.load else self._referent
-        dialogue = Dialogue(
-            snapshot.graph,
-            voice,
-            self._meaning,
-            referent,
-            question,
-            holding=snapshot.load is not None,
-        )
-        epoch = self._controller.stop_epoch
+        if now - self._asked_at > QUESTION_LIFETIME_S:
+            conversation.context = replace(conversation.context, question=None)
+        if decision := conversation.at_once(text):
+            return self._announce(decision, now)
+        voice = Voice.answering(text)
+        if (waiting_for := self.inputs.waiting_for(now, named=not self.busy)) or situation is None:
+            return self._announce(
+                Decision(Status.REFUSED, voice("waiting", what=waiting_for), voice), now
+            )
+        if overloaded:
+            return self._announce(Decision(Status.REFUSED, voice("overloaded"), voice), now)
+        thought = Thought(Decision(Status.REFUSED, "", voice), self._stops)
+        if self._parameters.cruise and not (self._obstacle(voice) or self._cruise):
+            self._cruise = Cruise(text, now, conversation, self._arm(situation, voice))
 
-        def think() -> Decision:
-            decision = Decision(Status.REFUSED, "", voice)
+        def think() -> Thought:
             try:
-                decision = replace(dialogue.decide(text), heard_in=(halts, epoch))
-                if decision.goal:
-                    Skills(decision.goal, snapshot, self._kinematics, voice).prepare()
+                return self._reason(
+                    replace(thought, readings=conversation.read(text, situation.graph))
+                )
             except GraphCotError as error:
-                return _refused(decision, voice("impossible", reason=error))
-            return decision
+                return replace(thought, decision=_impossible(thought.decision, error))
 
         return think
 
-    def commit(self, decision: Decision, now: float) -> Decision:
-        """Start the task that a decision calls for, unless things changed while it was made."""
-        voice, epoch = decision.voice, self._controller.stop_epoch
-        if decision.goal and (obstacle := self._obstacle(voice, now)):
-            decision = _refused(decision, obstacle)
-        elif decision.goal and decision.heard_in != (self._halts, epoch):
-            decision = _refused(decision, voice("cancelled"))
-        if decision.question is not self._question:
-            self._question, self._asked_at = decision.question, now
-        if decision.goal and self._situation:
-            skills = Skills(decision.goal, self._situation, self._kinematics, voice)
-            self.task = Task(self.task.id + 1 if self.task else 1, skills, epoch)
-            self._steps = self._attempts(skills)
-            decision = replace(decision, task_id=self.task.id)
-        self._referent = decision.referent_after(self._referent)
-        steps = [*decision.chain, ReasoningStep("decide", decision.reply)]
-        self._chain += [replace(step, task_id=decision.task_id) for step in steps]
+    def commit(self, thought: Thought, now: float) -> Decision | Job:
+        """Start what a decision calls for. If things have changed meanwhile, it is made again."""
+        decision, situation, voice = thought.decision, self.inputs.situation, thought.decision.voice
+        continues = thought.task is not None and thought.task is self.task and self.busy
+        if situation and self._is_stale(thought, situation):
+            if thought.rechecks < MOST_RECHECKS:
+                self._chain.append(ReasoningStep("retry", voice("rechecked")))
+                return lambda: self._reason(replace(thought, rechecks=thought.rechecks + 1))
+            decision = replace(
+                _impossible(decision, GraphCotError(voice("restless"))), context=None
+            )
+        self._cruise = None
+        if decision.signal == "stop":
+            self.cancel()
+        if decision.signal == "release" and situation and situation.offering:
+            situation.told_to_release = thought.heard_in == self._stops
+            return self._announce(Decision(Status.ANSWER, voice("releasing"), voice), now)
+        looks = decision.unclear is not None and thought.task is None and not self.busy
+        if decision.goals or looks:
+            silent = self.inputs.waiting_for(now, named=False)
+            obstacle = self._obstacle(voice, continues) or (
+                silent and voice("waiting", what=silent)
+            )
+            if thought.heard_in != self._stops or (thought.task and not continues):
+                obstacle = obstacle or voice("cancelled")
+            if obstacle:
+                decision = replace(decision, status=Status.REFUSED, reply=obstacle, goals=())
+            elif looks:
+                goals = (Goal("look", decision.unclear),)
+                decision = Decision(
+                    Status.PLANNED, voice("will_look"), voice, None, decision.chain, goals
+                )
+        if situation and decision.context:
+            situation.forbidden = decision.forbidden
+        if situation and decision.goals:
+            task = thought.task or Task(
+                self.task.id + 1 if self.task else 1, decision, self._stops[1]
+            )
+            self.task, decision = task, replace(decision, task_id=task.id)
+            task.decision = decision
+            self._steps = self._work(task, situation, thought if looks else None)
+        decision = self._announce(
+            replace(decision, task_id=thought.task.id) if thought.task else decision, now
+        )
+        if thought.task and continues and not decision.goals:
+            thought.task.decision = decision
+            self._finish(thought.task, False, decision.reply)
         return decision
 
+    def take_job(self) -> Job | None:
+        """Reasoning that a running task needs: it is run and committed like any other."""
+        job, self._job = self._job, None
+        return job
+
     def cancel(self) -> None:
+        self._cruise = None
         if self.task and self.busy:
-            self._finish(self.task, False, self.task.skills.voice("cancelled"))
+            self._finish(self.task, False, self.task.decision.voice("cancelled"))
 
     def step(self, now: float) -> SubGoal:
         """Check the task against the newest inputs. Returns the sub-goal to pursue now."""
-        situation = self._situation
-        if self.busy:
-            self._last_busy = now
-        if situation and situation.load:
-            width = situation.arm.gripper_width
-            # A task was stopped just before the grasp or during the release, if the fingers are
-            # still open once any last command has had time to work.
-            settled = now - self._last_busy > GRIPPER_START_S
-            if width < EMPTY_GRIPPER_M or (settled and situation.load.is_let_go(width)):
-                situation.load = None
-        wanted = self._advance(self.task, now) if self.task and self.busy else None
+        situation, wanted = self.inputs.situation, None
+        self.inputs.check_load(now, self.busy)
+        if self.task and self.busy:
+            wanted = self._advance(self.task, now)
+        elif self._cruise and (
+            self.inputs.controller.stop_reason or self.inputs.waiting_for(now, named=False)
+        ):
+            self._cruise = None
+        elif self._cruise:
+            wanted = self._cruise.subgoal(now)
         if wanted is not self._wanted:
             self._wanted, self._subgoal_id = wanted, self._subgoal_id + 1
-            if wanted and self.task:
-                nodes = tuple(filter(None, (wanted.target_id, wanted.destination_id)))
-                self._chain.append(ReasoningStep("act", wanted.words, nodes, task_id=self.task.id))
+            if wanted and situation:
+                nodes = tuple(
+                    i
+                    for i in (wanted.target_id, wanted.destination_id)
+                    if i in situation.graph.nodes
+                )
+                task_id = self.task.id if self.task and self.busy else 0
+                self._chain.append(ReasoningStep("act", wanted.words, nodes, task_id=task_id))
         return replace(
             wanted or SubGoal(0),
             id=self._subgoal_id,
-            stop_epoch=self._controller.stop_epoch,
+            stop_epoch=self.inputs.controller.stop_epoch,
             grip_force_n=situation.grip_force_n if situation else 0.0,
             held=situation.held if situation else None,
         )
@@ -185,61 +212,97 @@ class Planner:
         chain, self._chain = self._chain, []
         return chain
 
+    @property
+    def _stops(self) -> tuple[int, int]:
+        return self._halts, self.inputs.controller.stop_epoch
+
+    def _arm(self, situation: Situation, voice: Voice) -> Arm:
+        return Arm(
+            situation, self._kinematics, voice, self._parameters, frozenset(situation.graph.nodes)
+        )
+
+    def _reason(self, thought: Thought) -> Thought:
+        """Ground the readings on the newest graph, and check that the arm can do what they ask."""
+        decision, live = thought.decision, self.inputs.situation
+        if live is None:
+            return thought
+        situation, conversation = replace(live, notes=[]), replace(self._conversation)
+        held = situation.graph.nodes.get(situation.load.node.id) if situation.load else None
+        try:
+            decision = conversation.decide(thought.readings, decision.voice, situation.graph, held)
+            if thought.task or not self.busy:
+                arm = self._arm(replace(situation, forbidden=decision.forbidden), decision.voice)
+                Execution(arm, self._skills, decision.goals).check()
+        except GraphCotError as error:
+            decision = _impossible(decision, error)
+        return replace(
+            thought, decision=decision, situation=situation, context=conversation.context
+        )
+
+    def _is_stale(self, thought: Thought, situation: Situation) -> bool:
+        if thought.situation is None:
+            return False
+        if thought.context is not self._conversation.context:
+            return True
+        moving = self.busy and thought.task is None  # the arm itself is changing the scene
+        return not moving and situation.graph.differs_from(thought.situation.graph, MOVED_M)
+
+    def _announce(self, decision: Decision, now: float) -> Decision:
+        try:
+            self._conversation.accept(decision)
+        except GraphCotError as error:  # the memory cannot be written; the rest holds
+            decision = replace(decision, reply=f"{decision.reply} {error}")
+        self._asked_at = now if decision.status is Status.QUESTION else self._asked_at
+        steps = [*decision.chain, ReasoningStep("decide", decision.reply)]
+        self._chain += [replace(step, task_id=decision.task_id) for step in steps]
+        return decision
+
+    def _work(self, task: Task, situation: Situation, unsettled: Thought | None) -> Steps:
+        voice = task.decision.voice
+        execution = Execution(self._arm(situation, voice), self._skills, task.decision.goals)
+        yield from execution.run()
+        if execution.left_out:
+            raise StepError("; ".join(execution.left_out))
+        if unsettled:
+            self._job = lambda: self._reason(replace(unsettled, task=task, rechecks=0))
+            while True:  # until its result is committed
+                yield None
+
     def _advance(self, task: Task, now: float) -> SubGoal | None:
-        voice, notes = task.skills.voice, task.skills.now.notes
+        voice, controller = task.decision.voice, self.inputs.controller
         ending: tuple[bool, str] | None = None
         wanted = None
         try:
-            if self._controller.stop_epoch != task.stop_epoch or self._controller.stop_reason:
-                raise StepError(
-                    voice("interrupted", reason=self._controller.stop_reason or topics.STOP)
-                )
-            if silent := self._silent(now):
+            if controller.stop_epoch != task.stop_epoch or controller.stop_reason:
+                raise StepError(voice("interrupted", reason=controller.stop_reason or topics.STOP))
+            if silent := self.inputs.waiting_for(now, named=False):
                 raise StepError(voice("lost", what=silent))
             wanted = next(self._steps)
         except StopIteration:
             ending = True, voice("done")
-        except StepError as error:
+        except GraphCotError as error:
             ending = False, voice("failed", reason=error)
-        self._chain += [replace(note, task_id=task.id) for note in notes]
-        notes.clear()
+        if situation := self.inputs.situation:
+            self._chain += [replace(note, task_id=task.id) for note in situation.notes]
+            situation.notes.clear()
         if ending:
             self._finish(task, *ending)
         return wanted
 
-    def _attempts(self, skills: Skills) -> Steps:
-        for remaining in reversed(range(self._parameters.attempts)):
-            try:
-                yield from skills.run()
-                return
-            except StepError as error:
-                if not remaining:
-                    raise
-                skills.now.notes.append(ReasoningStep("retry", skills.voice("retry", reason=error)))
-            yield from skills.recover()
-
     def _finish(self, task: Task, success: bool, reply: str) -> None:
         task.success, task.reply = success, reply
+        if situation := self.inputs.situation:
+            situation.offering, situation.dispensing = False, None
         self._chain.append(ReasoningStep("result", reply, task_id=task.id))
 
-    def _obstacle(self, voice: Voice, now: float) -> str:
+    def _obstacle(self, voice: Voice, continues: bool = False) -> str:
         """Why no task can start now, or nothing."""
-        if self.task and self.busy:
+        if self.task and self.busy and not continues:
             return voice("busy", task=self.task.id)
-        if self._controller.stop_reason:
-            return voice("stopped", reason=self._controller.stop_reason)
-        return (silent := self._silent(now)) and voice("waiting", what=silent)
-
-    def _silent(self, now: float) -> str:
-        for topic, limit in (
-            (topics.JOINT_STATES, SILENCE_S),
-            (topics.CONTROLLER, SILENCE_S),
-            (topics.SCENE_GRAPH, self._parameters.graph_timeout_s),
-        ):
-            if topic not in self._heard or now - self._heard[topic] > limit:
-                return topic
-        return self._controller.waiting_for
+        reason = self.inputs.controller.stop_reason
+        return reason and voice("stopped", reason=reason)
 
 
-def _refused(decision: Decision, reply: str) -> Decision:
-    return replace(decision, status=Status.REFUSED, reply=reply, goal=None)
+def _impossible(decision: Decision, error: GraphCotError) -> Decision:
+    reply = decision.voice("impossible", reason=str(error).rstrip("."))
+    return replace(decision, status=Status.REFUSED, reply=reply, goals=(), unclear=None)

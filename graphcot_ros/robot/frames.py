@@ -3,11 +3,10 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
 from graphcot_ros.core.errors import TransformError
-from graphcot_ros.core.geometry import Array, invert, make_pose
+from graphcot_ros.core.geometry import Array, invert, pose_between
 from graphcot_ros.core.observation import Transform
 
 HISTORY_S = 5.0
@@ -89,7 +88,4 @@ class TransformBuffer:
             )
         before, after = history[index - 1], history[index]
         share = (stamp - _stamp(before)) / (_stamp(after) - _stamp(before))
-        step = invert(before.parent_from_child) @ after.parent_from_child
-        # OpenCV's conversions take a twentieth of the time of SciPy's, for a dozen links a frame.
-        turn = cv2.Rodrigues(cv2.Rodrigues(step[:3, :3])[0] * share)[0]
-        return before.parent_from_child @ make_pose(step[:3, 3] * share, turn)
+        return pose_between(before.parent_from_child, after.parent_from_child, share)

@@ -31,6 +31,15 @@ class Kinematics:
         """`base_from_tool` at the joint positions."""
         return self._pose_and_jacobian(positions)[0]
 
+    def facing(self, base_from_tool: Array) -> Array:
+        """Home, with the first joint turned toward where the wrist has to be for a pose."""
+        wrist = base_from_tool @ (0, 0, -2 * self.profile.hand.wrist_setback, 1)
+        positions = self.profile.home.copy()
+        positions[0] = np.clip(
+            np.arctan2(wrist[1], wrist[0]), self.limits.lower[0], self.limits.upper[0]
+        )
+        return positions
+
     def inverse(self, base_from_tool: Array, start: Array | None = None) -> Array:
         """Joint positions for a pose, nearest to `start` (home by default).
 

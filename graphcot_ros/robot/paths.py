@@ -1,13 +1,15 @@
 """Joint paths to a gripper pose. The planner checks reach with the paths the policy follows."""
 
+import cv2
 import numpy as np
 
 from graphcot_ros.core.errors import UnreachableError
-from graphcot_ros.core.geometry import Array, at_height, pose_error
+from graphcot_ros.core.geometry import Array, at_height, pose_between, pose_error
 from graphcot_ros.robot.kinematics import Kinematics
 
 SPACING_M = 0.02
 SPACING_RAD = 0.1
+LEVEL_RAD = 0.05  # a way that starts and ends with the same tilt keeps it throughout
 LARGEST_STEP_RAD = 0.35
 
 
@@ -22,31 +24,46 @@ def plan_legs(
         return [_straight(kinematics, start, goal)]
     pose = kinematics.forward(start)
     up = _straight(kinematics, start, at_height(pose, max(pose[2, 3], transit_height)))
-    across = _across(kinematics, up[-1], at_height(goal, max(goal[2, 3], transit_height)))
-    return [up, across, _straight(kinematics, across[-1], goal)]
+    above = at_height(goal, max(goal[2, 3], transit_height))
+    # From home, the wrist cannot wind up over a task. A tilted hand may need another start.
+    for seed in (kinematics.profile.home, kinematics.facing(above), up[-1]):
+        try:
+            across = _across(kinematics, up[-1], above, kinematics.inverse(above, seed))
+            return [up, across, _straight(kinematics, across[-1], goal)]
+        except UnreachableError as error:
+            failure = error
+    raise failure
 
 
 def _straight(kinematics: Kinematics, start: Array, goal: Array) -> Array:
     origin = kinematics.forward(start)
-    count = int(pose_error(origin, goal)[0] / SPACING_M) + 3
+    distance, angle = pose_error(origin, goal)
+    count = int(max(distance / SPACING_M, angle / SPACING_RAD)) + 3
     path = [start]
-    for position in np.linspace(origin[:3, 3], goal[:3, 3], count)[1:]:
-        pose = goal.copy()
-        pose[:3, 3] = position
-        path.append(kinematics.inverse(pose, path[-1]))
+    for share in np.linspace(0, 1, count)[1:]:
+        path.append(kinematics.inverse(pose_between(origin, goal, share), path[-1]))
     return _continuous(np.array(path))
 
 
-def _across(kinematics: Kinematics, start: Array, goal: Array) -> Array:
-    """Straight in joint space, which swings round the base and cannot wind the wrist up."""
-    end = kinematics.inverse(goal)
+def _across(kinematics: Kinematics, start: Array, goal: Array, end: Array) -> Array:
+    """Straight in joint space to `end`, which swings round the base."""
     count = int(np.abs(end - start).max() / SPACING_RAD) + 3
     guesses = np.linspace(start, end, count)
-    heights = np.linspace(kinematics.forward(start)[2, 3], goal[2, 3], count)
-    path = [
-        kinematics.inverse(at_height(kinematics.forward(guess), height), guess)
-        for guess, height in zip(guesses, heights, strict=True)
-    ]
+    origin = kinematics.forward(start)
+    keeps_level = origin[2, :3] @ goal[2, :3] > np.cos(LEVEL_RAD)
+    path = []
+    for guess, share in zip(guesses, np.linspace(0, 1, count), strict=True):
+        pose = at_height(
+            kinematics.forward(guess), origin[2, 3] + share * (goal[2, 3] - origin[2, 3])
+        )
+        if keeps_level:  # so whatever it carries stays upright
+            up = pose[:3, :3] @ (origin[2, :3] + share * (goal[2, :3] - origin[2, :3]))
+            axis = np.cross(up, (0, 0, 1))
+            angle = np.arctan2(np.linalg.norm(axis), up[2])
+            pose[:3, :3] = (
+                cv2.Rodrigues(axis * angle / max(np.linalg.norm(axis), 1e-12))[0] @ pose[:3, :3]
+            )
+        path.append(kinematics.inverse(pose, guess))
     return _continuous(np.array(path))
 
 

@@ -96,6 +96,8 @@ def read_graph(path: Path) -> SceneGraph:
         where = "its surface"
         level = min((node.box.bottom for node in nodes.values()), default=0.0)
         surface = _box_of(content.get("surface") or {"bbox3d": (0, 0, level, 4, 4, 0)})
+        where = "its pointing ray"
+        pointing = content.get("pointing") and _numbers(content["pointing"], 6, "origin, direction")
         names, model = (
             tuple(map(str, content.get("taught_names", ()))),
             str(content.get("model", "")),
@@ -110,7 +112,8 @@ def read_graph(path: Path) -> SceneGraph:
     # What the file says of a pair wins; the rest is computed.
     stated = {_topic(edge) for edge in given}
     edges = (*given, *(e for e in compute_edges(nodes.values(), user) if _topic(e) not in stated))
-    return SceneGraph(0.0, nodes, edges, surface, user, True, names, model)
+    ray = None if isinstance(pointing, list | None) else pointing.reshape(2, 3)
+    return SceneGraph(0.0, nodes, edges, surface, user, True, names, model, ray)
 
 
 def _topic(edge: Edge) -> tuple[frozenset[int], str, str]:
@@ -150,6 +153,7 @@ def _node_to_json(node: Node) -> dict[str, Any]:
         entry["handle"] = {key: _rounded(value) for key, value in vars(node.handle).items()}
     if node.outer_box:
         entry["outer_box"] = _box_to_json(node.outer_box)
+    entry |= node.attributes
     if node.lesson:
         entry["taught"] = asdict(node.lesson)
     if node.embedding is not None:
@@ -160,9 +164,9 @@ def _node_to_json(node: Node) -> dict[str, Any]:
 def _node_of(entry: dict[str, Any]) -> Node:
     vocabulary, box = load_vocabulary(), _box_of(entry)
     color, label = vocabulary.read_label(str(entry["label"] or ""))
-    if label not in vocabulary.objects and entry.get("semantic"):
+    if not vocabulary.knows(label) and entry.get("semantic"):
         other = vocabulary.read_label(str(entry["semantic"]))[1]
-        label = other if other in vocabulary.objects else label
+        label = other if vocabulary.knows(other) else label
     color = vocabulary.read_color(str(entry.get("color") or color))
     if not label or float(entry["id"]) != int(entry["id"]) or int(entry["id"]) < 0:
         raise ValueError("a node needs a label, and a whole number as its id")
@@ -171,7 +175,7 @@ def _node_of(entry: dict[str, Any]) -> Node:
     cavity = None
     if entry.get("cavity"):
         cavity = Cavity(_box_of(entry["cavity"]), bool(entry["cavity"]["round"]))
-    elif "embedding" not in entry and vocabulary.holds_things(label):  # a file written by hand
+    elif "embedding" not in entry and vocabulary.is_open(label):  # a file written by hand
         cavity = Cavity(box, round=False)
     embedding = entry.get("embedding")
     return Node(
@@ -192,6 +196,7 @@ def _node_of(entry: dict[str, Any]) -> Node:
         embedding=np.frombuffer(base64.b64decode(embedding), "<f2").astype(np.float32)
         if embedding
         else None,
+        attributes={key: str(entry[key]) for key in vocabulary.attributes if entry.get(key)},
         lesson=Lesson(**entry["taught"]) if entry.get("taught") else None,
         certainty=float(entry.get("certainty", 1.0)),
     )

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import networkx as nx
 import numpy as np
 
 from graphcot_ros.core.geometry import Array, transform_points
@@ -65,6 +64,7 @@ class Node:
     handle: Handle | None = None
     outer_box: Box | None = None  # with handles and flaps, where those stick out of `box`
     embedding: Array | None = None  # SigLIP's, of unit length
+    attributes: Mapping[str, str] = field(default_factory=dict)  # that a scene file states
     lesson: Lesson | None = None
     held: bool = False
     certainty: float = 1.0  # of where it is; falls while it is hidden
@@ -137,15 +137,17 @@ class SceneGraph:
     complete: bool = True  # false while something seen has yet to become nodes
     taught_names: tuple[str, ...] = ()  # also of objects that are not here
     model: str = ""  # that made the embeddings
+    pointing: Array | None = None  # (2, 3) origin and direction of the user's finger or gaze
+    spout: Array | None = None  # pose of a dispenser's outlet; x points out of the machine
 
     @cached_property
-    def network(self) -> nx.MultiDiGraph:
-        network = nx.MultiDiGraph()
-        network.add_nodes_from((node.id, {"node": node}) for node in self.nodes.values())
-        for edge in self.edges:
-            key = (edge.relation, edge.reference_frame)
-            network.add_edge(edge.source, edge.target, key, edge=edge)
-        return network
+    def _index(self) -> dict[tuple[int, str, int, str], Edge]:
+        return {(e.source, e.relation, e.target, e.reference_frame): e for e in self.edges}
+
+    @cached_property
+    def supports(self) -> tuple[Edge, ...]:
+        """The edges that say what rests on or in what."""
+        return tuple(edge for edge in self.edges if edge.relation in SUPPORTS)
 
     @property
     def named(self) -> bool:
@@ -154,8 +156,29 @@ class SceneGraph:
     def edge(self, source: int, relation: str, target: int, frame: str = USER_FRAME) -> Edge | None:
         """The stored edge that says `source` is `relation` `target`, if there is one."""
         form = stored_edge(source, relation, target, frame, 0.0)
-        key = (form.relation, form.reference_frame)
-        found: Edge | None = self.network.get_edge_data(form.source, form.target, key, {}).get(
-            "edge"
+        return self._index.get((form.source, form.relation, form.target, form.reference_frame))
+
+    def differs_from(self, other: "SceneGraph", tolerance_m: float) -> bool:
+        """Whether anything has come, gone, been renamed or moved, other than in the gripper."""
+        return self.nodes.keys() != other.nodes.keys() or any(
+            node.label != other.nodes[i].label
+            or np.linalg.norm(node.box.center - other.nodes[i].box.center) > tolerance_m
+            for i, node in self.nodes.items()
+            if not node.held
         )
-        return found
+
+    def way_down(
+        self, upper: int, lower: int, passed: frozenset[int] = frozenset()
+    ) -> tuple[Edge, ...]:
+        """The edges from a node down to one that bears it; none if that does not."""
+        for edge in self.supports:
+            if edge.source == upper and edge.target not in passed:
+                if edge.target == lower:
+                    return (edge,)
+                if rest := self.way_down(edge.target, lower, passed | {upper}):
+                    return (edge, *rest)
+        return ()
+
+    def carried_by(self, node_id: int) -> list[Node]:
+        """What rests directly on or in a node."""
+        return [self.nodes[edge.source] for edge in self.supports if edge.target == node_id]

@@ -38,20 +38,24 @@ class Meaning:
     def label_scores(
         self,
         embedding: Array,
-        length_m: float | None = None,
+        size: Array | None = None,
         hidden: float = 0.0,
         hollow: bool = False,
     ) -> dict[str, float]:
-        """The probability of each label, given the longest side and how much was hidden.
+        """The probability of each label, given the sides of its box and how much was hidden.
 
-        A picture has no scale, so without the length a book passes for an eraser. Nor does it
+        A picture has no scale, so without the size a book passes for an eraser. Nor does it
         have depth, which shows that a mug is `hollow` and no can.
         """
         cosines = np.append(self._rivals("en") @ embedding, UNKNOWN_COSINE)
-        if length_m:
-            shortest, longest = self._lengths
-            misfit = np.maximum(length_m / longest, shortest * (1 - 2 * hidden) / length_m)
-            cosines[:-1] -= WRONG_SIZE_COSINE * np.clip((misfit - 1.05) / 0.4, 0, 1)
+        if size is not None:
+            short, middle, long = np.sort(np.maximum(size, 1e-3))
+            shape = np.array([100 * long, long / middle, middle / short])
+            least, most = self._shapes
+            # What is partly hidden may be longer than it seems, and of any proportions.
+            misfit = np.maximum(shape / most, least * (1 - 2 * hidden) / shape)
+            misfit[:, 1:] = 1 + (misfit[:, 1:] - 1) * max(0.0, 1 - 2 * hidden)
+            cosines[:-1] -= WRONG_SIZE_COSINE * np.clip((misfit.max(axis=1) - 1.05) / 0.4, 0, 1)
         cosines[:-1] -= SOLID_COSINE * hollow * self._solid
         cosines *= 1 - max(0.0, hidden - 0.15)
         scores: dict[str, float] = {}
@@ -93,6 +97,8 @@ class Meaning:
     def attribute(self, group: str, node: Node) -> dict[str, float]:
         """The probability of each of a group's values, such as the patterns."""
         values = self._vocabulary.attributes[group]
+        if group in node.attributes:
+            return {node.attributes[group]: 1.0}
         if group == "state" and node.cavity:
             return {"open": 1.0}
         if node.embedding is None or (group == "contents" and not node.cavity):
@@ -107,8 +113,10 @@ class Meaning:
         return [label for label in self._vocabulary.objects for _ in self._vocabulary.looks(label)]
 
     @cached_property
-    def _lengths(self) -> Array:
-        return np.array([self._vocabulary.length_range_m(label) for label in self._labels]).T
+    def _shapes(self) -> Array:
+        return np.array([self._vocabulary.shape_ranges(label) for label in self._labels]).transpose(
+            2, 0, 1
+        )
 
     @cached_property
     def _solid(self) -> Array:

@@ -8,8 +8,9 @@ from graphcot_ros.robot.description import arm_spec, joint_limits
 from graphcot_ros.robot.profile import ArmProfile
 from graphcot_ros.sim import shapes, textures
 from graphcot_ros.sim.arm_visuals import arm_parts
+from graphcot_ros.sim.beads import BEAD_KG, BEAD_RADIUS_M, bead_positions
 from graphcot_ros.sim.camera import PINHOLE, base_from_optical
-from graphcot_ros.sim.scenes import Scene
+from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.shapes import Collider, Part
 
 TIMESTEP_S = 0.002
@@ -43,6 +44,18 @@ def build_model(profile: ArmProfile, scene: Scene) -> mujoco.MjModel:
         volumes = np.array([_volume(collider) for collider in thing.model.colliders])
         for collider, share in zip(thing.model.colliders, volumes / volumes.sum(), strict=True):
             _add_collider(body, collider).mass = thing.model.mass * share
+    for index, position in enumerate(bead_positions(scene)):
+        body = spec.worldbody.add_body(name=f"bead_{index}", pos=position)
+        body.add_freejoint()
+        body.add_geom(
+            size=(BEAD_RADIUS_M, 0, 0),
+            mass=BEAD_KG,
+            rgba=(0.55, 0.75, 0.95, 1),
+            group=_SEEN,
+            friction=(0.1, 0.005, 0.0001),
+            priority=1,
+            solref=(0.006, 2.0),
+        )
     # MuJoCo's cameras look along -z with y up.
     camera = base_from_optical(scene.seed) @ make_pose((0, 0, 0), np.diag([1, -1, -1]))
     fovy = np.degrees(2 * np.arctan(PINHOLE.height / 2 / PINHOLE.fy))
@@ -141,7 +154,8 @@ def _add_collider(body: mujoco.MjsBody, collider: Collider) -> mujoco.MjsGeom:
         type=getattr(mujoco.mjtGeom, f"mjGEOM_{collider.shape.upper()}"),
         size=(*collider.size, 0)[:3],
         group=_HIDDEN,
-        friction=(0.7, 0.005, 0.0001),
+        condim=6 if collider.shape in ("cylinder", "ellipsoid") else 3,  # or it would roll for ever
+        friction=(0.7, 0.005, 0.0005),
         solref=_STIFF_CONTACT,
         **_placement(collider.pose),
     )

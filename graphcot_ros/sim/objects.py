@@ -289,6 +289,37 @@ def box(color: Array, random: Generator) -> ObjectModel:
     return ObjectModel(parts, colliders, 0.25, Box(np.array([0, 0, z]), 2 * np.array([x, y, z])))
 
 
+def cup(color: Array, random: Generator) -> ObjectModel:
+    """A tumbler, narrow enough to be held from the side."""
+    radius, height, wall = random.uniform(0.031, 0.034), random.uniform(0.1, 0.12), 0.003
+    foot = radius * random.uniform(0.76, 0.86)
+    outside = [(foot - 0.003, 0), (foot, 0.003), (radius, height - 0.003), (radius + 0.001, height)]
+    inside = [(radius - wall, height), (foot - wall, 0.008), (0, 0.008)]
+    return ObjectModel(
+        [
+            Part(lathe([*outside, inside[0]]), color, 0.6),
+            Part(lathe(inside), tinted(color, fading(0.45, 0.9)), 0.4),
+        ],
+        [
+            upright("cylinder", (foot - 0.001, 0.004), 0.004),
+            *shapes.ring((foot - wall / 2, 0.003), (radius - wall / 2, height), wall),
+        ],
+        random.uniform(0.06, 0.12),
+    )
+
+
+# In a dispenser's own frame, whose x points out of the machine.
+SPOUT = np.array([0.17, 0.0, 0.22])
+
+
+def dispenser(color: Array, random: Generator) -> ObjectModel:
+    pieces = [((0.05, 0.07, 0.14), (0, 0, 0.14)), ((0.068, 0.035, 0.025), (0.118, 0, 0.255))]
+    parts = [Part(shapes.rounded_cuboid(half, at, 0.01, 0.004), color, 0.7) for half, at in pieces]
+    nozzle = lathe([(0.008, 0), (0.008, 0.01)], 12).moved(make_pose(SPOUT))
+    colliders = [Collider("box", half, make_pose(at)) for half, at in pieces]
+    return ObjectModel([*parts, Part(nozzle, METAL, 0.9)], colliders, 4.0)
+
+
 PAINTS = ("red", "orange", "yellow", "green", "blue", "purple", "white", "black")
 # The maker of each kind, and the colours it comes in.
 KINDS: dict[str, tuple[Callable[[Array, Generator], ObjectModel], tuple[str, ...]]] = {
@@ -305,3 +336,5 @@ KINDS: dict[str, tuple[Callable[[Array, Generator], ObjectModel], tuple[str, ...
     "book": (book, PAINTS[:-2]),
     "box": (box, ("brown", "brown", "brown", "white", "blue", "green")),
 }
+# These stand only in the scenes that need them.
+EVERY_KIND = KINDS | {"cup": (cup, PAINTS[:-1]), "dispenser": (dispenser, ("white",))}

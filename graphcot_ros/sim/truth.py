@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from graphcot_ros.sim.world import World
 COMMAND_PERIOD_S = 0.001
 SNAPSHOT_PERIOD_S = 0.1
 # Parties to a contact. Objects go by their index in the scene.
-ROOM, ARM, FINGER = -1, -2, -3
+ROOM, ARM, FINGER, BEAD = -1, -2, -3, -4
 
 Matrix = list[list[float]]
 
@@ -26,6 +26,9 @@ class Truth:
     contacts: list[list[int]]  # pairs, lower first, at any step since the last snapshot
     limit_violations: int  # commands so far that broke a limit
     commands: int = 0
+    beads: Matrix = field(default_factory=list)  # positions
+    offered: list[int] = field(default_factory=list)  # objects held out to the person so far
+    taken: list[int] = field(default_factory=list)  # objects in the person's hands
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -66,9 +69,12 @@ class Witness:
     def __init__(self, world: World) -> None:
         model, self._world = world.model, world
         self.commands = LimitMonitor(joint_limits(world.profile))
-        self._objects = range(world.arm_bodies.stop, model.nbody)
+        self._objects = range(
+            world.arm_bodies.stop, world.arm_bodies.stop + len(world.scene.objects)
+        )
         party = np.full(model.nbody, ROOM)
         party[world.arm_bodies], party[self._objects] = ARM, range(len(self._objects))
+        party[self._objects.stop :] = BEAD
         party[[model.joint(name).bodyid[0] for name in world.profile.finger_joints]] = FINGER
         self._party = party[model.geom_bodyid]
         self._contacts: list[np.ndarray] = []
@@ -85,7 +91,15 @@ class Witness:
             world.time,
             [world.body_pose(body).tolist() for body in self._objects],
             world.body_pose(world.model.body(world.profile.tool_frame).id).tolist(),
-            [list(pair) for pair in sorted({(min(p), max(p)) for p in pairs.tolist()})],
+            [
+                list(pair)
+                for pair in sorted(
+                    {(min(p), max(p)) for p in pairs[(pairs != BEAD).all(axis=1)].tolist()}
+                )
+            ],
             self.commands.violations(),
             self.commands.count,
+            world.data.xpos[self._objects.stop :].tolist(),
+            sorted(world.person.offered),
+            list(world.person.taken),
         )

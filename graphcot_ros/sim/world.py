@@ -7,12 +7,15 @@ from numpy.typing import ArrayLike
 from graphcot_ros.core.geometry import Array, invert, make_pose
 from graphcot_ros.core.observation import ArmState, Transform
 from graphcot_ros.robot.profile import ArmProfile
+from graphcot_ros.sim.beads import Dispenser
 from graphcot_ros.sim.camera import BODY_FROM_OPTICAL
+from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.model import GRIPPER, build_model, object_body
 from graphcot_ros.sim.mount import CAMERA_BODY_FRAME, CAMERA_OPTICAL_FRAME
-from graphcot_ros.sim.scenes import Scene
+from graphcot_ros.sim.person import Person
 
 JOINT_STATE_PERIOD_S = 0.02
+FORCE_NOISE_N = 0.05
 CAMERA_TRANSFORM = Transform(None, CAMERA_BODY_FRAME, CAMERA_OPTICAL_FRAME, BODY_FROM_OPTICAL)
 
 
@@ -31,13 +34,20 @@ class World:
         self.data.qpos[self._fingers] = profile.hand.max_width / 2
         self.data.ctrl[self._gripper] = profile.hand.max_width
         mujoco.mj_step(model, self.data, 100)  # let the objects settle
+        self.person = Person(model, self.data, profile, scene)
+        self.dispenser = Dispenser(model, self.data, scene)
+        self.static_transforms = [CAMERA_TRANSFORM, *self.dispenser.transforms(profile.base_frame)]
+        self._force_noise = np.random.default_rng([scene.seed, 7])
 
     @property
     def time(self) -> float:
         return float(self.data.time)
 
     def step(self, count: int = 1) -> None:
-        mujoco.mj_step(self.model, self.data, count)
+        for _ in range(count):
+            self.person.act()
+            self.dispenser.run()
+            mujoco.mj_step(self.model, self.data)
 
     def command_arm(self, positions: ArrayLike) -> None:
         self.data.ctrl[self._servos] = positions
@@ -48,8 +58,13 @@ class World:
 
     def shift_object(self, index: int, offset: ArrayLike) -> None:
         """As a person would, to disturb a task or to test tracking."""
-        address = self.model.jnt_qposadr[self.model.body(object_body(index)).jntadr[0]]
-        self.data.qpos[address : address + 3] += offset
+        self.person.shift(index, offset)
+
+    def exerted_force(self) -> Array:
+        """(3,) N of the arm on the world, with the sign that a Franka arm reports."""
+        mujoco.mj_rnePostConstraint(self.model, self.data)
+        on_arm = self.data.cfrc_ext[self.arm_bodies, 3:].sum(axis=0)
+        return np.asarray(self._force_noise.normal(-on_arm, FORCE_NOISE_N))
 
     def arm_state(self) -> ArmState:
         positions, velocities = self.data.qpos[self._joints], self.data.qvel[self._joints]

@@ -14,7 +14,7 @@ from graphcot_ros.nodes.messages.geometry import pose_message, pose_of, seconds_
 T = TypeVar("T")
 _SAME_IN_SUBGOAL = (
     *("id", "skill", "words", "stop_epoch", "target_id", "destination_id"),
-    *("gripper_width", "grip_force_n", "tolerance_m", "tolerance_rad"),
+    *("gripper_width", "grip_force_n", "speed", "tolerance_m", "tolerance_rad"),
 )
 
 

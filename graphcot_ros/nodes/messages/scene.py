@@ -34,6 +34,8 @@ def graph_message(graph: SceneGraph, base_frame: str) -> msg.SceneGraph:
         complete=graph.complete,
         taught_names=graph.taught_names,
         model=graph.model,
+        pointing=[] if graph.pointing is None else graph.pointing.ravel().tolist(),
+        spout=[] if graph.spout is None else [pose_message(graph.spout)],
     )
 
 
@@ -47,6 +49,8 @@ def graph_of(message: msg.SceneGraph) -> SceneGraph:
         message.complete,
         tuple(message.taught_names),
         message.model,
+        np.reshape(message.pointing, (2, 3)) if len(message.pointing) == 6 else None,
+        pose_of(message.spout[0]) if message.spout else None,
     )
 
 

@@ -1,0 +1,1 @@
+"""From references to nodes, by the graph alone."""

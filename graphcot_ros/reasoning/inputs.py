@@ -1,0 +1,73 @@
+"""The planner's newest inputs, and which of them have gone silent."""
+
+from graphcot_ros.core import topics
+from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.observation import ArmState
+from graphcot_ros.core.status import ControllerStatus
+from graphcot_ros.reasoning.skills.arm import EMPTY_GRIPPER_M, GRIPPER_START_S
+from graphcot_ros.reasoning.skills.situation import Situation
+from graphcot_ros.scene.graph import SceneGraph
+
+SILENCE_S = 1.0
+FORCE_SILENCE_S = 0.25
+
+
+class Inputs:
+    """`now` is always local monotonic time."""
+
+    def __init__(self, graph_timeout_s: float) -> None:
+        self.situation: Situation | None = None
+        self.controller = ControllerStatus()
+        self._graph: SceneGraph | None = None
+        self._heard: dict[str, float] = {}
+        self._patience = {
+            topics.JOINT_STATES: SILENCE_S,
+            topics.CONTROLLER: SILENCE_S,
+            topics.SCENE_GRAPH: graph_timeout_s,
+        }
+        self._last_force = self._last_busy = 0.0
+
+    def on_graph(self, graph: SceneGraph, now: float) -> None:
+        self._graph, self._heard[topics.SCENE_GRAPH] = graph, now
+        if self.situation:
+            self.situation.graph = graph
+
+    def on_arm_state(self, arm: ArmState, now: float) -> None:
+        self._heard[topics.JOINT_STATES] = now
+        if self.situation:
+            self.situation.arm = arm
+        elif self._graph:
+            self.situation = Situation(self._graph, arm)
+
+    def on_force(self, force: Array, now: float) -> None:
+        self._last_force = now
+        if self.situation:
+            self.situation.force = force
+
+    def on_controller(self, status: ControllerStatus, now: float) -> None:
+        self.controller, self._heard[topics.CONTROLLER] = status, now
+
+    def waiting_for(self, now: float, named: bool = True) -> str:
+        for topic, limit in self._patience.items():
+            if topic not in self._heard or now - self._heard[topic] > limit:
+                return topic
+        if (
+            not self.controller.waiting_for
+            and named
+            and not (self.situation and self.situation.graph.named)
+        ):
+            return f"names for the objects on {topics.SCENE_GRAPH}"
+        return self.controller.waiting_for
+
+    def check_load(self, now: float, busy: bool) -> None:
+        """Forget a load that the fingers no longer hold, and a force that is no longer reported."""
+        situation, self._last_busy = self.situation, now if busy else self._last_busy
+        if situation and now - self._last_force > FORCE_SILENCE_S:
+            situation.force = None
+        if situation and situation.load:
+            width = situation.arm.gripper_width
+            # A task was stopped just before the grasp or during the release, if the fingers are
+            # still open once any last command has had time to work.
+            settled = now - self._last_busy > GRIPPER_START_S
+            if width < EMPTY_GRIPPER_M or (settled and situation.load.is_let_go(width)):
+                situation.load = None

@@ -1,0 +1,41 @@
+"""What skills read. The planner keeps it up to date between their steps."""
+
+from dataclasses import dataclass, field
+
+from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.observation import ArmState
+from graphcot_ros.core.subgoal import Held
+from graphcot_ros.reasoning.chain import ReasoningStep
+from graphcot_ros.reasoning.skills.load import Load
+from graphcot_ros.scene.graph import SceneGraph
+
+
+@dataclass
+class Dispensing:
+    """A request to the dispenser. Whoever runs the planner sends it, and fills in the rest."""
+
+    sent: bool = False
+    done: bool = False
+    failure: str = ""
+
+
+@dataclass
+class Situation:
+    graph: SceneGraph
+    arm: ArmState
+    force: Array | None = None  # (3,) N on the tool, in the base frame; None if nothing reports it
+    load: Load | None = None
+    forbidden: frozenset[int] = frozenset()
+    offering: bool = False  # the load is held out to the user
+    told_to_release: bool = False
+    dispensing: Dispensing | None = None
+    notes: list[ReasoningStep] = field(default_factory=list)
+
+    @property
+    def grip_force_n(self) -> float:
+        lesson = self.load.node.lesson if self.load else None
+        return lesson.grip_force_n if lesson else 0.0
+
+    @property
+    def held(self) -> Held | None:
+        return Held(self.load.node.id, self.load.tool_from_object) if self.load else None

@@ -1,0 +1,182 @@
+"""Where the hand and its load can go without touching anything."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from graphcot_ros.core.errors import UnreachableError
+from graphcot_ros.core.geometry import Array, at_height, make_pose, yaw_of, yaw_rotation
+from graphcot_ros.reasoning.skills.load import Load, bearing_of, is_tilted
+from graphcot_ros.robot.kinematics import Kinematics
+from graphcot_ros.robot.paths import plan_legs
+from graphcot_ros.scene.graph import Grasp, Node, SceneGraph
+
+HAND_MARGIN_M = 0.01
+TRANSIT_MARGIN_M = 0.05
+UNTOUCHABLE_MARGIN_M = 0.03
+LEANING_HOME_M = 0.2  # ahead of home, which leaves the wrist where it is at home
+RIM_LEAN_RAD = np.radians(32)  # more, and the palm meets the rim
+_SHELL_SPACING_M = 0.008
+_HALF_TURN = make_pose((0, 0, 0), yaw_rotation(np.pi))
+
+Stop = tuple[Array, float | None]  # a tool pose, and the height to travel at on the way to it
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """The scene as it stands in the way of moving `target`."""
+
+    graph: SceneGraph
+    target: Node | None
+    kinematics: Kinematics
+    forbidden: frozenset[int] = frozenset()
+
+    @cached_property
+    def others(self) -> list[Node]:
+        """What is in the target goes with it."""
+        moving = [self.target, *self.graph.carried_by(self.target.id)] if self.target else []
+        ids = {node.id for node in moving}
+        return [node for node in self.graph.nodes.values() if node.id not in ids]
+
+    def may_touch(self, node: Node) -> bool:
+        return not (node.id in self.forbidden or (node.lesson and node.lesson.never_touch))
+
+    def transit_height(self, load: Load | None) -> float:
+        """The tool height at which hand and load pass over everything."""
+        nodes = self.others if load else self.graph.nodes.values()
+        top = max([self.graph.surface.top, *(node.extent.top for node in nodes if not node.held)])
+        return float(top + (load.hanging if load else 0.0) + TRANSIT_MARGIN_M)
+
+    def approach_height(self, before: Array) -> float:
+        return max(self.transit_height(None), float(before[2, 3]))
+
+    def grasps(self, target: Node, leaning: bool = False) -> Iterator[Load]:
+        """Clear and reachable grasps, the narrow, roomy and untwisted ones first.
+
+        A `leaning` hand stands behind the object, so that tipping it keeps the mouth free.
+        """
+        taught = target.lesson.grasp if target.lesson else ""
+        found = [grasp for grasp in target.grasps if taught in ("", grasp.kind)]
+        turned = [
+            replace(grasp, base_from_tool=grasp.base_from_tool @ turn)
+            for grasp in (_leaning(found) if leaning else found)
+            for turn in (np.eye(4), _HALF_TURN)
+        ]
+        for grasp in sorted(
+            turned, key=lambda g: (0.3 if leaning else 0.04) * twist(g.base_from_tool) - g.score
+        ):
+            load, pose = Load(target, grasp), grasp.base_from_tool
+            # The graph's grasps are clear along their own line; a tilted hand also comes down.
+            clear = self.is_clear(load, pose) if is_tilted(pose) else self._spares(load, pose)
+            if clear and self.is_reachable(load):
+                yield load
+
+    def is_clear(self, load: Load, pose: Array) -> bool:
+        """Whether the hand can come to the pose, and leave it, without touching anything else."""
+        return not self._touches(self.obstacles, load, pose, HAND_MARGIN_M) and self._spares(
+            load, pose
+        )
+
+    def is_free(self, load: Load, poses: Sequence[Array], obstacles: Array) -> bool:
+        """Whether hand and load touch nothing at any of the poses, however they are tipped."""
+        hand, stacked = self.kinematics.profile.hand, np.array(poses)
+        openings = np.full(len(poses), load.grasp.width)
+        if hand.blocked(obstacles, stacked, openings, HAND_MARGIN_M).any():
+            return False
+        box, extent = load.node.box, load.node.extent
+        back = (box.pose @ np.linalg.inv(pose @ load.tool_from_object) for pose in poses)
+        struck = (
+            extent.contains(obstacles @ b[:3, :3].T + b[:3, 3], HAND_MARGIN_M / 2) for b in back
+        )
+        low = hand.lowest(stacked).min() < self.graph.surface.top + HAND_MARGIN_M
+        return not (low or any(each.any() for each in struck))
+
+    def is_reachable(
+        self, load: Load, stops: Sequence[Stop] = (), start: Array | None = None
+    ) -> bool:
+        """Whether the arm can make the whole way, by the paths that the policy will take.
+
+        Without `start`, the way begins at home, and the load is grasped first.
+        """
+        grasp, height = load.grasp.base_from_tool, self.transit_height(load)
+        before = load.backed_off(grasp)
+        picking = [
+            (before, self.approach_height(before)),
+            (grasp, None),
+            (at_height(grasp, height), None),
+        ]
+        positions = self.kinematics.profile.home if start is None else start
+        try:
+            for pose, transit_height in (*(picking if start is None else ()), *stops):
+                positions = plan_legs(self.kinematics, positions, pose, transit_height)[-1][-1]
+        except UnreachableError:
+            return False
+        return True
+
+    def home(self, load: Load | None) -> Array:
+        """The tool's pose at rest. A leaning hand stays so, for its load to stay upright."""
+        home = self.kinematics.forward(self.kinematics.profile.home)
+        if not (load and is_tilted(grasp := load.grasp.base_from_tool)):
+            return home
+        turn = yaw_rotation(bearing_of(home[:3, 3]) - bearing_of(grasp[:3, 2]))
+        return make_pose(home[:3, 3] + LEANING_HOME_M * (turn @ grasp[:3, 2]), turn @ grasp[:3, :3])
+
+    @cached_property
+    def obstacles(self) -> Array:
+        return shells(self.others)
+
+    def _spares(self, load: Load, pose: Array) -> bool:
+        return not self._touches(self._untouchables, load, pose, UNTOUCHABLE_MARGIN_M)
+
+    def _touches(self, points: Array, load: Load, pose: Array, margin: float) -> bool:
+        poses = [pose]
+        if is_tilted(pose):
+            ends = (pose, load.backed_off(pose))
+            poses += [
+                at_height(end, end[2, 3] + rise) for end in ends for rise in np.arange(0, 0.3, 0.02)
+            ]
+        openings = np.full(len(poses), load.grasp.opening)
+        near = np.hypot(*(points[:, :2] - pose[:2, 3]).T) < (0.4 if is_tilted(pose) else 0.16)
+        hand = self.kinematics.profile.hand
+        return bool(hand.blocked(points[near], np.array(poses), openings, margin).any())
+
+    @cached_property
+    def _untouchables(self) -> Array:
+        return shells(node for node in self.others if not self.may_touch(node))
+
+
+def shells(nodes: Iterable[Node]) -> Array:
+    found = [np.empty((0, 3))]
+    for node in nodes:
+        found.append(node.extent.shell(_SHELL_SPACING_M, lid=node.cavity is None))
+        if node.cavity:
+            found.append(node.cavity.box.shell(_SHELL_SPACING_M, lid=False))
+    return np.concatenate(found)
+
+
+def twist(pose: Array) -> float:
+    """How far the wrist is turned from facing straight out from the base, in radians."""
+    turn = yaw_of(pose) - bearing_of(pose[:3, 3])
+    backward = is_tilted(pose) and pose[:2, 2] @ pose[:2, 3] < 0
+    return float(abs((turn + np.pi) % (2 * np.pi) - np.pi) + backward * np.pi / 2)
+
+
+def _leaning(grasps: Sequence[Grasp]) -> list[Grasp]:
+    leans = [
+        make_pose((0, 0, 0), Rotation.from_euler("y", s * RIM_LEAN_RAD).as_matrix())
+        for s in (-1, 1)
+    ]
+    return [grasp for grasp in grasps if grasp.kind == "side"] + [
+        # A little shallower, which keeps the palm off the rim behind the fingers.
+        replace(
+            grasp,
+            base_from_tool=make_pose((0, 0, 0.004)) @ grasp.base_from_tool @ lean,
+            score=grasp.score / 2,
+        )
+        for grasp in grasps
+        if grasp.kind == "rim"
+        for lean in leans
+    ]
