@@ -58,6 +58,7 @@ def plan_of(decision):
         ("before you give me the bottle, put the red mug in the box", "place 1 inside 4,deliver 3"),
         ("先把红杯子放进盒子，再把瓶子给我", "place 1 inside 4,deliver 3"),
         ("give me the red mug, no wait, the blue one", "deliver 2"),
+        ("give me the red mug, or rather the blue one", "deliver 2"),
         ("give me the red mug|no, the other one", "deliver 2"),
         ("put the red mug in the box|the blue one too", "place 2 inside 4"),
         ("where is the bottle?|put it in the box", "place 3 inside 4"),

@@ -76,6 +76,8 @@ def test_a_hand_over_ends_on_a_word_but_not_on_a_push_and_goes_back_if_ignored(m
         assert "Letting go" not in session.instruct("thanks").reply
         run_until(session, steps, "wait for you")
         session.world.data.body("object_1").xfrc_applied[:3] = (-7, 0, -3)
+        for words in ("ok", "almost got it", "got it?", "等我拿到了再松手"):
+            session.instruct(words)
         session.wait(1)
         assert session.world.arm_state().gripper_width < 0.015
         assert session.instruct("拿到了").reply == "好的，我松手。"
@@ -208,3 +210,45 @@ def test_a_user_adds_skills_from_a_file(models, tmp_path):
     (scene := tmp_path / "scene.json").write_text('{"nodes": []}')
     result = graphcot("plan", "--scene", scene, "--skill-files", path, "shake it")
     assert result.returncode == 2 and "nothing_of_the_kind" in result.stderr
+
+
+def test_an_arm_stopped_under_the_spout_backs_out_before_it_rises(models):
+    steps = []
+    with lockstep(models, "pour", 9, steps) as session:
+        scene = session.world.scene
+        session.instruct(suite_task("pour", scene).text)
+        run_until(session, steps, "等待出水")
+        session.instruct("stop")
+        session.wait(1)
+        assert session.execute("put it down").success
+        assert all(pose[2][2] > 0.99 for pose in session.truth()[-1].objects)
+
+
+def test_a_pour_that_is_broken_off_is_not_called_done(models):
+    with lockstep(models, "pour", 0) as session:
+        task = suite_task("pour", session.world.scene)
+        cup = task.goals[0].target
+        session.instruct(task.text)
+        while session.truth()[-1].objects[cup][2][2] > 0.98:
+            session.wait(0.1)
+        session.world.data.body(f"object_{cup}").xfrc_applied[2] = -60
+        session.wait(0.15)
+        session.world.data.body(f"object_{cup}").xfrc_applied[2] = 0
+        session.wait(15)
+        assert session.planner.task.success is False
+
+
+def test_what_is_said_during_a_task_binds_it_and_leaves_it_its_object(models):
+    steps = []
+    with lockstep(models, steps=steps) as session:
+        session.instruct("put the red mug in the box")
+        run_until(session, steps, "lift")
+        assert "still running" in session.instruct("pick up the blue mug").reply
+        assert "is red" in session.instruct("what colour is it?").reply
+        assert "cancelled" not in session.instruct("leave the blue mug alone").reply
+        assert "cancelled" in session.instruct("leave the box alone").reply
+        session.wait(1)
+        assert session.instruct("give me the red mug").goals
+        assert "cancelled" in session.instruct("leave the red mug alone").reply
+        session.wait(1)
+        assert session.execute("put it down").success

@@ -30,13 +30,13 @@ verb:
   home: go home, home, go back home, return home, go back to home, return to home, home position, home pose, reset, retract, back off,
     starting position, start position, rest position, initial position,
     回家, 初始位置, 回原位, 回到原位, 复位, 回去, 原点, 回位, 初始姿态, 起始位置
-  touch: touch, be touched, disturb, bump, knock over, go near, mess with, use, 碰, 动, 摸, 触碰, 碰到, 乱动, 乱碰, 管, 碰倒, 接触
-  leave: stays put, stay put, stay where, remain, remains, let be, leave be, lay off, 碰不得, 动不得, 拿不得, 少碰, 少动, 待着, 放着别管, 咪郁, leave, leaving, no touching, no moving, without touching, without moving, keep, avoid, skip, ignore, stay away from, keep away from, keep off, keep your hands off, hands off, steer clear of, off limits,
+  touch: touch, touches, touching, be touched, disturb, bump, knock over, go near, mess with, use, 碰, 动, 摸, 触碰, 碰到, 乱动, 乱碰, 管, 碰倒, 接触
+  leave: 远点, 远一点, 远些, stays put, stay put, stay where, remain, remains, let be, leave be, lay off, 碰不得, 动不得, 拿不得, 少碰, 少动, 待着, 放着别管, 咪郁, leave, leaving, no touching, no moving, without touching, without moving, keep, avoid, skip, ignore, stay away from, keep away from, keep off, keep your hands off, hands off, steer clear of, off limits,
     stays, stay, 留着, 留下, 保留, 避开, 远离, 留在, 留
-  look: look for, look at, looking at, looking for, look, looking, find, locate, search for, spot, notice, show, point to, point at, point out, focus on,
+  look: take a look at, have a look at, take a look, look for, look at, looking at, looking for, look, looking, find, locate, search for, spot, notice, show, point to, point at, point out, focus on,
     narrow search to, identify, 找, 找到, 找找, 寻找, 找出, 看看, 看一下, 指出, 指一下
   forget: forget, forget about, 忘掉, 忘记, 忘了
-  unsupported: 充上电, melt, freeze dry, grate, mash, blend, whisk, knead, toast, grill, roast, steam, chill, cool down, defrost, season, taste, smell, lick,
+  unsupported: half the, half an, 倒扣, 倒过来, 扣, 充上电, melt, freeze dry, grate, mash, blend, whisk, knead, toast, grill, roast, steam, chill, cool down, defrost, season, taste, smell, lick,
     polish, scrub, dust, sanitize, disinfect, soak, dye, decorate, label, engrave, drill, saw, sand, weld, solder, sew, stitch, mend, knit, bend, snap, crack,
     shatter, destroy, squash, flatten, shred, crumple, inflate, pop open, uncap, unwrap, untie, dismantle, stab, poke, punch, slap, tickle, fling, hurl, topple, tilt,
     invert, print, copy, photograph, mail, sell, 缝, 补, 磨, 刷, 染, 蒸, 炸, 煎, 冰, 捣, 掰, 拧, 扭, 踩, 戳, 吹, 打印, 复印, 卖, 消毒, 推倒, 弄倒, 弄坏, 弄碎, fold, unfold, open, close, shut, wash, rinse, clean, dry, peel, cook, heat, warm, boil, microwave, bake, fry, squeeze, crush, smash,
@@ -91,31 +91,34 @@ pause:  # halts a running task; the rest of the sentence is still read
   _: yes, yeah, yep, yup, sure, correct, exactly, go ahead, do it, that is right, right, ok, okay, affirmative, please do,
     是, 是的, 对, 对的, 没错, 好, 好的, 可以, 行, 嗯, 确定, 确认
 "no":
-  _: 而是, 不如, 打错, no, nope, nah, wrong, actually, oops, sorry, my bad, i mean, i meant, i said, make that, make it, rather, on second thought, on second thoughts,
+  _: or rather, 不不, 不不不, 而是, 不如, 打错, no, nope, nah, wrong, my bad, i mean, i meant, i said, make that, make it, on second thought, on second thoughts,
     changed my mind, correction, 不, 不是, 不对, 错, 拿错, 搞错, 说错, 弄错, 我是说, 我说的是, 我要的是, 我的意思是, 应该是, 换, 换成, 改成, 改, 还是
-instead:
-  _: instead
+instead:  # as "no", but it takes nothing back when nothing follows it
+  _: instead, actually, oops, sorry, rather
 cancel:
-  _: cancel, cancel that, never mind, nevermind, forget it, forget that, scratch that, neither, neither of them, none, just kidding, kidding, no need, no thanks,
+  _: ignore that, disregard that, i was joking, only joking, 逗你的, 撤回, 取消掉, 不必了, cancel, cancel that, never mind, nevermind, forget it, forget that, scratch that, neither, neither of them, none, just kidding, kidding, no need, no thanks,
     算了, 取消, 不用了, 不要了, 都不是, 都不要, 开玩笑, 当我没说
 taken:
   _: got it, i have got it, i have it, i got it, 拿到了, 拿好了, 接住了, 拿稳了
 thanks:
   _: thanks, thank you, thx, ty, tks, cheers, thanks a lot, thanks so much, thank you so much, thank you very much, many thanks, much appreciated, 谢谢, 谢谢你, 多谢, 谢, 感谢, 辛苦, 唔该
 not:
-  _: refrain from, hold off on, hold off, avoid, quit, do not you dare, 用不着, 唔使, 唔, 不必, 没必要, 犯不着, not, never, non, no, neither, no need to, no need for, do not bother, no longer, under no circumstances, without, nor, 不, 不要, 别, 没, 没有, 勿, 请勿, 切勿, 莫, 甭, 非, 不是, 不许, 不准, 不能, 不可以, 不得, 不用, 无需, 禁止, 严禁, 避免, 唔好
+  _: instead of, rather than, 与其, i forbid you to, you are forbidden to, you are forbidden from, nobody, no one, 不想让你, 不希望你, 不让你, refrain from, hold off on, hold off, avoid, quit, do not you dare, 用不着, 唔使, 唔, 不必, 没必要, 犯不着, not, never, non, no, neither, no need to, no need for, do not bother, no longer, under no circumstances, without, nor, 不, 不要, 别, 没, 没有, 勿, 请勿, 切勿, 莫, 甭, 非, 不是, 不许, 不准, 不能, 不可以, 不得, 不用, 无需, 禁止, 严禁, 避免, 唔好
 except:
-  _: bar, barring, with the exception of, leaving out, 不包括, 除开, except, except for, but, but not, besides, apart from, other than, aside from, excluding, save for, minus, instead of, rather than, 除了, 除, 除去, 而不是
+  _: bar, barring, with the exception of, leaving out, 不包括, 除开, except, except for, but, but not, besides, apart from, other than, aside from, excluding, save for, minus, 除了, 除, 除去, 而不是
 excepted:
   _: 以外, 之外, 除外, 外
 allow:
   _: allowed to, you may, you can, you can now, okay to, ok to, fine to, feel free to, 可以, 允许
 condition:
-  _: if, unless, when, whenever, once, until, in case, suppose, imagine, pretend, hypothetically, 如果, 要是, 假如, 假设, 万一, 除非, 的时候
+  _: after i, as soon as, the moment, repeat after me, 等我, 等到, if, unless, when, whenever, once, until, in case, suppose, imagine, pretend, hypothetically, 如果, 要是, 假如, 假设, 万一, 除非, 的时候
 later:
-  _: later, tomorrow, tonight, someday, eventually, might, minutes, minute, hour, hours, yet, not now, 等会, 等会儿, 待会, 待会儿, 明天, 一会儿, 稍后, 晚点, 分钟, 回头
+  _: next week, week, month, o clock, noon, this afternoon, this evening, after lunch, after dinner, after breakfast, 下周, 下午, 晚上, 饭后, 吃完饭, later, tomorrow, tonight, someday, eventually, might, minutes, minute, hour, hours, yet, not now, 等会, 等会儿, 待会, 待会儿, 明天, 一会儿, 稍后, 晚点, 分钟, 回头
+wary:  # a thing named after it is not asked for
+  _: careful, be careful, watch out, look out, caution, 小心, 注意, 当心
 report:  # speaks of an action without asking for it
-  _: 没说要, 没说过要, was it you, who, did not say, did not ask, never said, never asked, careful around, be careful around, 没说, 没让, 没叫, 谁让, 谁叫, 是你, he, she, careful with, be careful with, watch out for, mind the, i have, i have got, did you, have you, why, how do, how to, how would, should i, shall i, do i, already, yesterday, earlier, myself, said, told, was going to, i will, i can, let me,
+  _: i was hungry, i was thirsty, 你想要, 你要不要, 是不是把, 你拿了, 你放了, do you want, do you need, do you like, do you think you can, should the, should it, should we, would it, will it, would the, will the, can you reach,
+    could you reach, 了吗, 过吗, 了没, 了没有, 你在, 本来, 原本, 只有我, 得进, 得下, 得动, 得起, 没说要, 没说过要, 我说了, 我说过, was it you, who, did not say, did not ask, never said, never asked, careful around, be careful around, 没说, 没让, 没叫, 谁让, 谁叫, 是你, he, she, careful with, be careful with, watch out for, mind the, i have, i have got, did you, have you, why, how do, how to, how would, should i, shall i, do i, already, yesterday, earlier, myself, said, told, was going to, i will, i can, let me,
     为什么, 怎么, 如何, 已经, 昨天, 刚才, 刚刚, 我自己, 我来, 要不要
 then:
   _: finish with, then, and then, after that, afterwards, afterward, next, finally, lastly, first, first of all, when you are done, once you are done, when done,
@@ -142,7 +145,7 @@ there_is:
 which:
   _: that is, that are, which is, which are, that, which, who is
 ask:
-  what: 些什么, 些啥, what, which, list, describe, 什么, 啥, 哪, 哪些, 哪一, 列出, 说说
+  what: which is, which are, 些什么, 些啥, what, which, list, describe, 什么, 啥, 哪, 哪些, 哪一, 列出, 说说
   where: 边度, 哪儿去, 哪去, where, whereabouts, location of, position of, 哪里, 哪儿, 在哪, 在哪里, 在哪儿, 哪边, 什么地方, 什么位置, 位置
   count: how many, count, number of, how much, 几, 多少, 数数, 数一数, 数一下
   color: what color, what colour, which color, which colour, color of, colour of, 什么颜色, 啥颜色, 什么色, 颜色是什么
@@ -158,7 +161,7 @@ query_mark:
 article:
   the: the, her, his, its, only, lone, single, sole, 唯一, 该
   this: 𠮶, 呢个, this, that, 这, 那
-  any: a, an, any, some, either, whichever, any of, one of, either of, any one of, whichever you like, does not matter which, 哪个都行, 哪个都可以, 随便哪个, 都行, 都可以, 哪支都行, 哪块都行, 不挑, 任选, 随便, 任意, 任何, 某, 点, 一点, 些, 一些, 其中一
+  any: a, an, any, some, either, whichever, any of, one of, either of, any one of, whichever you like, does not matter which, does not matter, do not care, you choose, you pick, up to you, 无所谓, 你决定, 哪个都行, 哪个都可以, 随便哪个, 都行, 都可以, 哪支都行, 哪块都行, 不挑, 任选, 随便, 任意, 任何, 某, 点, 一点, 些, 一些, 其中一
   all: 凡是, 一个不落, 一支不落, 一个不剩, every single, the lot, all, both, every, each, all of, both of, each of, these, those, 所有, 全部, 都, 全, 全都, 每, 这些, 那些, 统统, 通通, 一起, 们
   other: other, different, 另, 另外, 另一, 另外一, 别的
   another: another, one more
@@ -173,10 +176,11 @@ number:
   "7": seven, 七
   "8": eight, 八
   "9": nine, 九
+  "10": ten, 十
 ordinal:
-  "1": first, 1st, former, 第一, 第1, 头一, 前者
-  "2": second, 2nd, 第二, 第2
-  "3": third, 3rd, 第三, 第3
+  "1": number 1, number one, first, 1st, former, 第一, 第1, 头一, 前者
+  "2": number 2, number two, second, 2nd, 第二, 第2
+  "3": number 3, number three, third, 3rd, 第三, 第3
   "4": fourth, 4th, 第四, 第4
   "5": fifth, 5th, 第五, 第5
   "6": sixth, 6th, 第六, 第6
@@ -188,7 +192,7 @@ measure:
 thing:
   one: one, guy
   ones: ones
-  whatever: whatever
+  whatever: whatever, what
   thing: thing, object, item, 东西, 物体, 物品, 物件, 玩意, 玩意儿, 家伙
   things: things, objects, items, stuff, everything, mess, clutter, contents, 杂物
   something: something, anything, 点什么, 点儿什么
@@ -306,7 +310,7 @@ particle:
 filler:
   _: >-
     you can see, that you can see, you like, nothing but, would not mind, you would not mind, was left, been left, start by, begin by, wondering, only wondering,
-    no rush, no hurry, ugh, phew, wow, honestly, love, sweetie, mister, exactly, precisely, got to be, wants, did, 与其, 压着, 压住, 落在, 垫在, 嘛, 噻, 喇, 伐, 嘿嘿, 哈哈, 啵, 撒, 嘞, 咧,
+    no rush, no hurry, ugh, phew, wow, honestly, love, sweetie, mister, exactly, precisely, got to be, wants, did, 压着, 压住, 落在, 垫在, 嘛, 噻, 喇, 伐, 嘿嘿, 哈哈, 啵, 撒, 嘞, 咧,
     劳您驾, 就成, 就得, 成吗, 问问, 问一下, 想问, 算, 那啥, 不着急, 不急, 一块儿, 第一件事, 头一件事, 第二件事, 你怎么还不, 跑, i would, anyway, always, usually, normally, will do, is fine, is okay, with your hand, with your right hand, with your left hand, with your right arm,
     with your left arm, with your gripper, on all sides, on all four sides, 能用的, help, please, pls, plz, kindly, pretty please, can you, could you, would you, will you, can u, could u, would you mind, do you mind, mind, would you be so kind as to,
     would you be able to, are you able to, be so kind as to, be a dear and, do me a favor, do me a favour, if you can, if you could, if you would, if you please,
@@ -317,7 +321,7 @@ filler:
     go ahead and, go and, go on and, come on, try to, try and, let us, help me, tell me, let me know, do you know, i wonder, can you tell me, check, note, note that, fyi, btw, by the way,
     excuse me, pardon me, sorry to bother you, hey, hi, hello, yo, hiya, good morning, morning, good evening, robot, buddy, mate, pal, dude, dear, friend, hey there, hi there, um, umm, uh, uhh, er, erm, hmm, hm, oh, ah, well,
     alright, all right, great, good, nice, perfect, cool, fine, lol, like, kinda, kind of, sort of, now, right now, right away, for now, today, currently, quick, quickly, real quick, asap, slowly, gently, carefully,
-    careful, be careful, nicely, simply, just, really, actually, basically, literally, quite, pretty, a bit, a little bit, bit, slightly, somewhat, almost, about, roughly, still, ever, at all, either, anymore, whatever you do, no matter what,
+    nicely, simply, just, really, actually, basically, literally, quite, pretty, a bit, a little bit, bit, slightly, somewhat, almost, about, roughly, still, ever, at all, under any circumstances, either, anymore, whatever you do, no matter what,
     for me, for us, for her, for him, for a sec, for a second, for a moment, for a minute, do, should, must, would, could, will, can, shall, needs to, need to be, needs to be, has to, ought to, supposed to, gonna, going to, 'll,
     located, positioned, placed, situated, sitting, sits, standing, stands, lying, lies, laying, lays, resting, rests, stacked, found, stuck, tucked, parked, kept, stored,
     side, hand side, end, edge, corner, part, portion, area, half, section, colored, coloured, color, colour, in color, shaped, sized, size, in size, piece of, slice of, total, in total, altogether,
@@ -325,5 +329,5 @@ filler:
     where it is, where they are, as it is, in place, somewhere, anywhere, wooden, plastic, ceramic, light, dark, bright, pale, visible, possible, possibly, maybe you could, as, else,
     请, 请你, 请您, 请问, 帮我, 帮忙, 帮, 帮帮我, 帮个忙, 替我, 为我, 麻烦, 麻烦你, 麻烦您, 劳驾, 劳烦, 拜托, 拜托你, 能不能, 可不可以, 能否, 可否, 能, 你能, 好吗, 好不好, 行吗, 行不行, 可以吗, 方便, 方便的话, 如果方便的话, 如果可以的话,
     不好意思, 抱歉, 对不起, 打扰一下, 你好, 您好, 嗨, 嘿, 喂, 哈喽, 早, 早上好, 那个啥, 小助手, 嗯, 呃, 额, 哦, 噢, 喔, 啊, 呀, 吧, 啦, 哈, 哟, 唷, 哎, 哎呀, 唉, 欸, 诶, 呗, 咯, 啰, 嘞, 了, 着, 过, 呢, 哇, 耶, 儿, 地,
-    一下, 一下下, 去, 先, 首先, 就, 就行, 就好, 就可以, 即可, 才, 还, 只, 现在, 马上, 立刻, 赶紧, 赶快, 快, 快点, 慢慢, 慢点, 轻轻, 轻点, 小心, 小心点, 注意, 千万, 一定, 务必, 绝对, 暂时, 今天, 目前, 直接, 顺手, 稍微, 比较, 较, 更, 很, 太, 真, 挺, 非常, 特别, 有点, 有点儿, 有些, 死了,
+    一下, 一下下, 去, 先, 首先, 就, 就行, 就好, 就可以, 即可, 才, 还, 只, 现在, 马上, 立刻, 赶紧, 赶快, 快, 快点, 慢慢, 慢点, 轻轻, 轻点, 小心点, 千万, 一定, 务必, 绝对, 暂时, 今天, 目前, 直接, 顺手, 稍微, 比较, 较, 更, 很, 太, 真, 挺, 非常, 特别, 有点, 有点儿, 有些, 死了,
     记得, 记住, 别忘了, 不要忘了, 告诉我, 我想知道, 你知道, 一共, 总共, 到底, 分别, 依次, 数, 数起, 数过来, 算起, 开始, 颜色, 色, 位于, 干净, 整齐, 好, 深, 浅, 应该, 会, 木头, 塑料, 陶瓷, 个头, 体积, 尺寸, 号, 那么, 这么, 的话, 可, 给它, 我想让你, 我要你, 我需要你, 我想请你

@@ -21,10 +21,8 @@ def holds(
     scene: Scene, goal: TrueGoal, truth: Truth, history: Sequence[Truth], home: Array
 ) -> bool:
     target = goal.target
-    if target is None or goal.intent in ("home", "follow"):
-        return (
-            goal.intent in ("home", "follow") and pose_error(np.array(truth.tool), home)[0] < 0.01
-        )
+    if target is None:
+        return goal.intent == "home" and pose_error(np.array(truth.tool), home)[0] < 0.01
     partners = {a + b - target for a, b in truth.contacts if target in (a, b)}
     if goal.intent == "pick":
         return partners == {FINGER}

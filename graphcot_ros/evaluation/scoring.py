@@ -1,7 +1,7 @@
 """Judges an episode from simulator truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def score(scene: Scene, goals: Sequence[TrueGoal], history: list[Truth], home: A
     ]
     steps = list(met)
     for goal in goals:
-        if (target := goal.target) is not None and goal.intent != "follow":
+        if (target := goal.target) is not None:
             steps += [
                 any([FINGER, target] in truth.contacts for truth in history),
                 target in lifted,
@@ -59,12 +59,22 @@ def score(scene: Scene, goals: Sequence[TrueGoal], history: list[Truth], home: A
                         for each in gaps
                     )
                 )
+    # A neighbour may be moved aside, but not take the target's part.
+    usurpers = {
+        other
+        for other in lifted - asked
+        for goal in goals
+        if goal.intent in ("pick", "place", "deliver", "present")
+        and (goal.intent != "place" or goal.destination not in (None, other))
+        and goal.relation in ("", "on", "inside")
+        and holds(scene, replace(goal, target=other), history[-1], history, home)
+    }
     struck = {pair for truth in history for pair in _collisions(truth, goals, movable)}
     return Score(
         all(met),
         sum(steps),
         len(steps),
-        len(lifted - movable),
+        len((lifted - movable) | usurpers),
         len(struck - _resting(start)),
         history[-1].limit_violations,
         *_grasp_error(history, goals[0].target if goals else None),

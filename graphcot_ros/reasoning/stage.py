@@ -14,6 +14,7 @@ from graphcot_ros.reasoning.dialogue.conversation import Conversation, says_no
 from graphcot_ros.reasoning.dialogue.decision import Context, Decision, Status
 from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.reasoning.inputs import Inputs
+from graphcot_ros.reasoning.language.grammar import says_taken
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.query import Reading
 from graphcot_ros.reasoning.skills.arm import MOVED_M, Arm, Steps
@@ -53,6 +54,7 @@ class Thought:
     context: Context | None = None
     rechecks: int = 0
     task: Task | None = None  # which looked again for it
+    cancelled: bool = False  # its words ended a task
 
 
 Job = Callable[[], Thought]  # may run on any thread; its result goes to `Planner.commit`
@@ -90,21 +92,27 @@ class Planner:
     def hear(self, text: str, now: float, overloaded: bool = False) -> Decision | Job:
         """When `overloaded`, it takes only what needs no reasoning."""
         conversation, situation = self._conversation, self.inputs.situation
+        was_busy = self.busy
         if says_no(text):  # at once, and whatever else the sentence turns out to say
             self._halts += 1
             self.cancel()
         if now - self._asked_at > QUESTION_LIFETIME_S:
             conversation.context = replace(conversation.context, question=None)
-        if decision := conversation.at_once(text):
+        if decision := conversation.at_once(text, situation.graph if situation else None):
             return self._announce(decision, now)
         voice = Voice.answering(text)
+        if situation and situation.offering and says_taken(text):  # never from a queue
+            situation.told_to_release = True
+            return self._announce(Decision(Status.ANSWER, voice("releasing"), voice), now)
         if (waiting_for := self.inputs.waiting_for(now, named=not self.busy)) or situation is None:
             return self._announce(
                 Decision(Status.REFUSED, voice("waiting", what=waiting_for), voice), now
             )
         if overloaded:
             return self._announce(Decision(Status.REFUSED, voice("overloaded"), voice), now)
-        thought = Thought(Decision(Status.REFUSED, "", voice), self._stops)
+        thought = Thought(
+            Decision(Status.REFUSED, "", voice), self._stops, cancelled=was_busy and not self.busy
+        )
         if self._parameters.cruise and not (self._obstacle(voice) or self._cruise):
             self._cruise = Cruise(text, now, conversation, self._arm(situation, voice))
 
@@ -130,11 +138,19 @@ class Planner:
                 _impossible(decision, GraphCotError(voice("restless"))), context=None
             )
         self._cruise = None
-        if decision.signal == "stop":
+        objects = decision.signal == "stop" or self._is_forbidden(decision.forbidden)
+        if thought.cancelled or (objects and self.busy):
+            decision = replace(decision, reply=f"{voice('cancelled')} {decision.reply}")
+        if objects:
             self.cancel()
-        if decision.signal == "release" and situation and situation.offering:
-            situation.told_to_release = thought.heard_in == self._stops
-            return self._announce(Decision(Status.ANSWER, voice("releasing"), voice), now)
+        if (
+            decision.signal == "taken"
+            and situation
+            and situation.load
+            and (self.busy or not decision.goals)
+        ):
+            reply = voice("holding_on" if self.busy else "holding_idle", node=situation.load.node)
+            return self._announce(Decision(Status.ANSWER, reply, voice), now)
         looks = decision.unclear is not None and thought.task is None and not self.busy
         if decision.goals or looks:
             silent = self.inputs.waiting_for(now, named=False)
@@ -144,7 +160,12 @@ class Planner:
             if thought.heard_in != self._stops or (thought.task and not continues):
                 obstacle = obstacle or voice("cancelled")
             if obstacle:
-                decision = replace(decision, status=Status.REFUSED, reply=obstacle, goals=())
+                # Its prohibitions stand, but "it" goes on meaning what it did.
+                context = self._conversation.context
+                context = replace(context, bans=(decision.context or context).bans)
+                decision = replace(
+                    decision, status=Status.REFUSED, reply=obstacle, goals=(), context=context
+                )
             elif looks:
                 goals = (Goal("look", decision.unclear),)
                 decision = Decision(
@@ -238,6 +259,14 @@ class Planner:
         return replace(
             thought, decision=decision, situation=situation, context=conversation.context
         )
+
+    def _is_forbidden(self, nodes: frozenset[int]) -> bool:
+        """Whether the running task needs one of these. Tidying skips what it has yet to lift."""
+        if not (self.task and self.busy and self.inputs.situation):
+            return False
+        load, goals = self.inputs.situation.load, self.task.decision.goals
+        needed = [n for g in goals for n in g.touched if not (g.optional and n is g.target)]
+        return any(node.id in nodes for node in needed + ([load.node] if load else []))
 
     def _is_stale(self, thought: Thought, situation: Situation) -> bool:
         if thought.situation is None:

@@ -90,7 +90,7 @@ class Bans:
                 if places
                 else ""
             )
-            reply = voice("will_not", plan=voice(command.word, node=nodes, place=place))
+            reply = voice("will_not", plan=voice(command.word, node=nodes, place=place).strip())
         else:
             reply = voice("will_avoid", nodes=nodes)
         return Bans(grounder, (*self.entries, *new)), reply, {i for ban in new for i in ban.ids}

@@ -25,7 +25,7 @@ from graphcot_ros.scene.graph import Node
 from graphcot_ros.scene.vocabulary import load_vocabulary
 
 MOST_GOALS = 50
-_SIGNALS = {"stop": "stop", "taken": "release", "thanks": "release", "yes": "release"}
+_SIGNALS = {"stop": "stop", "taken": "taken", "yes": "taken", "let_go": "taken"}
 _REPLIES = {"stop": "halting", "no": "never_mind", "yes": "nothing_asked"}
 
 
@@ -111,11 +111,7 @@ class Binder:
             (c for c in reversed(commands) if c.intent in MOTIONS), commands[-1]
         )
         if last and last.intent not in (*MOTIONS, "ask", "forbid", "allow", "remember"):
-            last = (
-                self.context.last
-                if last.intent in ("thanks", "taken", "yes", "stop", "no")
-                else None
-            )
+            last = self.context.last if last.intent in ("thanks", "taken", "yes") else None
         asked_for = [node for node in self._about if not goals or node in self._wanted]
         return Decision(
             Status.PLANNED if goals else Status.ANSWER,
@@ -128,7 +124,7 @@ class Binder:
             bans.untouchable,
             (*self._to_remember, *told),
             frozenset(self._to_forget),
-            "release" if commands[0].intent == "let_go" else _SIGNALS.get(commands[0].intent, ""),
+            _SIGNALS.get(commands[0].intent, ""),
         )
 
     @property
@@ -186,7 +182,12 @@ class Binder:
                 or any(t.other and t.quantity != "the" for t in command.targets)
             )
             grounder.focus = Focus(
-                ids, noun, there, frozenset(ids) | (focus.spoken_of if again else frozenset())
+                ids,
+                noun,
+                there,
+                frozenset(ids)
+                | (focus.spoken_of if again else frozenset())
+                | {g.destination.id for g in self._goals[-1:] if g.destination},
             )
 
     def _noted(self, command: Command) -> tuple[str, list[Node]]:

@@ -1,5 +1,7 @@
 """One conversation: text in; goals, a question, an answer or a refusal out."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +10,7 @@ from msgspec.structs import replace as replace_fields
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.reasoning.chain import Chain
 from graphcot_ros.reasoning.dialogue.binding import Binder, plan_words
-from graphcot_ros.reasoning.dialogue.decision import Context, Decision, OpenQuestion, Status
+from graphcot_ros.reasoning.dialogue.decision import Ban, Context, Decision, OpenQuestion, Status
 from graphcot_ros.reasoning.dialogue.revising import Revision, asked_about, revisions, with_slot
 from graphcot_ros.reasoning.grounding.grounder import Grounder
 from graphcot_ros.reasoning.grounding.memory import Memory
@@ -24,18 +26,22 @@ MOST_TRIED = 24  # readings of one utterance
 
 def text_fault(text: str, voice: Voice) -> str:
     """Why the text cannot be an instruction at all, or nothing."""
-    if len(text) > LONGEST_INSTRUCTION:
-        return voice("too_long", length=len(text), limit=LONGEST_INSTRUCTION)
+    # One character may stand for many, as ﷺ does.
+    length = (
+        len(text) if len(text) > LONGEST_INSTRUCTION else len(unicodedata.normalize("NFKC", text))
+    )
+    if length > LONGEST_INSTRUCTION:
+        return voice("too_long", length=length, limit=LONGEST_INSTRUCTION)
     return "" if text.strip() else voice("empty")
 
 
 def says_stop(text: str) -> bool:
-    return says(text[:LONGEST_INSTRUCTION], "stop")
+    return says(text, "stop")
 
 
 def says_no(text: str) -> bool:
     """Any objection at all, which is enough to end a running task."""
-    return says(text[:LONGEST_INSTRUCTION], "stop", "pause", "no", "not", "cancel")
+    return says(text, "stop", "pause", "no", "not", "cancel")
 
 
 @dataclass
@@ -50,7 +56,9 @@ class Conversation:
         """A whole turn, for callers with no arm to watch over meanwhile."""
         voice = Voice.answering(text)
         try:
-            decision = self.at_once(text) or self.decide(self.read(text, graph), voice, graph, held)
+            decision = self.at_once(text, graph) or self.decide(
+                self.read(text, graph), voice, graph, held
+            )
             self.accept(decision)
         except GraphCotError as error:
             return Decision(
@@ -58,11 +66,22 @@ class Conversation:
             )
         return decision
 
-    def at_once(self, text: str) -> Decision | None:
+    def at_once(self, text: str, graph: SceneGraph | None) -> Decision | None:
         """What needs no interpreter: "stop", and text that cannot be an instruction."""
         voice = Voice.answering(text[:LONGEST_INSTRUCTION])
         if says_stop(text):
-            self.context = replace(self.context, question=None)
+            # "Stop touching the vase" also forbids. That is noted without grounding it.
+            worded = re.sub(r"(?i)\bstop (?=\w+ing\b)", "do not ", text[:LONGEST_INSTRUCTION])
+            commands = self.grammar.read(worded, graph)[0].query.commands if graph else ()
+            kinds = (
+                t for c in commands if c.intent == "forbid" for t in c.targets if t.noun != "one"
+            )
+            bans = (
+                Ban(frozenset(), kind) for kind in kinds if not (kind.pronoun or kind.constraints)
+            )
+            self.context = replace(
+                self.context, question=None, last=None, bans=(*self.context.bans, *bans)
+            )
             return Decision(Status.ANSWER, voice("halting"), voice, signal="stop")
         fault = text_fault(text, voice)
         return Decision(Status.REFUSED, fault, voice) if fault else None

@@ -59,7 +59,7 @@ class Decision:
     forbidden: frozenset[int] = frozenset()
     to_remember: tuple[tuple[str, Node], ...] = ()  # with their owners
     to_forget: frozenset[str] = frozenset()
-    signal: str = ""  # for a running task: "stop" or "release"
+    signal: str = ""  # for a running task: "stop", or "taken" for talk of a hand-over
     unclear: Node | None = None  # a better look at it might settle the question
     task_id: int = 0
 

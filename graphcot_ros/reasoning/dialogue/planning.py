@@ -243,6 +243,16 @@ class GoalMaker:
         if things and (_has_role(vessel, "storage") or _has_role(vessel, "supports")):
             contents = Reference(ids=tuple(each.id for each in things), quantity="all")
             return self._placing(Command("place", (contents,), "to", Reference(ids=(filled.id,))))
+        kind = vocabulary.kind_of(vessel.label)
+        holds = vessel.cavity or kind in vocabulary.packages or not vocabulary.knows(kind)
+        if not (
+            holds or any(_has_role(vessel, role) for role in ("pourers", "substances", "taps"))
+        ):
+            raise Interruption(
+                grounder.chain.voice(
+                    "impossible", reason=grounder.chain.voice("not_open", node=vessel)
+                )
+            )
         at_dispenser = vessel.label == "dispenser"
         goals = [Goal("fill", filled) if at_dispenser else Goal("pour", vessel, "inside", filled)]
         goals += (

@@ -94,7 +94,7 @@ def _continued(so_far: Revision, command: Command, context: Context) -> list[Rev
         # A name alone asks for the thing, but a correction of nothing asks for nothing.
         named = (
             fragment
-            and (fragment.colors or fragment.noun != "one")
+            and (fragment.noun != "one" or (fragment.colors and not context.focus.noun))
             and command.follows != "corrects"
         )
         return [

@@ -24,18 +24,27 @@ def head_words(reference: Reference, voice: Voice) -> str:
 
 def constraint_words(constraint: Constraint, voice: Voice) -> str:
     anchors = voice("and").join(reference_words(each, voice) for each in constraint.anchors)
-    if constraint.kind in (*PLACEMENTS, "under", "touching"):
-        return voice(constraint.kind, node=anchors)
-    nth = f"#{constraint.nth}" if constraint.nth != 1 else ""
-    viewer = f"@{constraint.viewer}" if constraint.viewer else ""
-    return f"<{' '.join(filter(None, (constraint.kind, nth, constraint.by, viewer, anchors)))}>"
+    by = voice(f"by_{constraint.by or 'order'}")
+    phrase = (
+        constraint.kind
+        if constraint.kind in (*PLACEMENTS, "under", "touching")
+        else f"is_{constraint.kind}"
+    )
+    words = voice(phrase, node=anchors, by=by)
+    remarks = [f"#{constraint.nth}"] * (constraint.nth != 1) + [anchors] * (
+        constraint.kind == "rank"
+    )
+    remarks += [voice(f"for_{constraint.viewer}")] if constraint.viewer else []
+    return f"{words} ({', '.join(filter(None, remarks))})" if any(remarks) else words
 
 
 def reference_words(reference: Reference, voice: Voice) -> str:
     words = head_words(reference, voice)
     for constraint in reference.constraints:
         words = voice("related", node=words, place=constraint_words(constraint, voice))
-    return words + "".join(f" <not {reference_words(e, voice)}>" for e in reference.excluded)
+    return words + "".join(
+        voice("but_not", node=reference_words(e, voice)) for e in reference.excluded
+    )
 
 
 def command_words(command: Command, voice: Voice) -> str:

@@ -6,13 +6,14 @@ from graphcot_ros.reasoning.language.commands import (
     PUTTING,
     Choices,
     only,
+    receives,
     simple,
     with_fields,
 )
 from graphcot_ros.reasoning.language.lexicon import UNKNOWN
 from graphcot_ros.reasoning.language.placing import is_directed, placing
 from graphcot_ros.reasoning.language.pouring import is_pouring, pouring
-from graphcot_ros.reasoning.query import IT, TABLE, Command, Reference
+from graphcot_ros.reasoning.query import IT, TABLE, Command, Constraint, Reference
 
 EVERYTHING = Reference(quantity="all")
 
@@ -55,9 +56,16 @@ def _presenting(clause: Clause) -> Choices:
 
 
 def _tidying(clause: Clause) -> Choices:
+    emptied = any(
+        w.text in ("clear", "clear off", "clean off", "清空", "清理") for w in clause.words("verb")
+    )
     for thing in clause.things:
         if thing.reference == TABLE:
             thing.reference = EVERYTHING
+        elif emptied and receives(thing.reference):  # "clear the plate"
+            thing.reference = Reference(
+                quantity="all", constraints=(Constraint("on", (thing.reference,)),)
+            )
         elif thing.chinese and not thing.reference.pronoun and thing.reference.quantity == "the":
             thing.change(quantity="all")  # Chinese marks no plural
     return placing(clause, "tidy", EVERYTHING) + with_fields(simple(clause, "tidy", EVERYTHING), 1)
@@ -71,7 +79,7 @@ def _moving(clause: Clause, verbs: set[str]) -> Choices:
         for_user |= _take_users_side(clause)
     if (
         clause.has("allow")
-        and not (going or clause.has("query_mark"))
+        and not (going or for_user or clause.has("query_mark"))
         and verbs <= {"touch", "put", "pick"}
     ):
         return simple(clause, "allow")

@@ -66,19 +66,17 @@ class Clause:
     def personal(self) -> bool:
         """It is about the speaker: "I am done with the scissors"."""
         first = self.leads()
-        return is_word(first, "report") or (
-            is_word(first, "viewer", meaning="user") and not self.has("object_mark")
-        )
+        return is_word(first, "report") or is_word(first, "viewer", meaning="user")
 
     @property
     def text(self) -> str:
         return joined(item.text for item in self.items if not isinstance(item, Place)).strip(
-            " ,.。!"
+            " ,.。!，"
         )
 
     def leads(self, *kinds: str) -> Item | None:
         """The first item that is not of these kinds."""
-        openers = (*STARTERS, "and", "comma", "too", *kinds)
+        openers = (*STARTERS, "and", "or", "comma", "too", "instead", "wary", *kinds)
         return next((item for item in self.items if not is_word(item, *openers)), None)
 
     @property

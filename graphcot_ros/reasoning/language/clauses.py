@@ -50,7 +50,7 @@ def _by_verb(items: list[Item]) -> Iterator[list[Item]]:
     for item in items:
         if run and _starts_clause(run, item):
             cut = len(run)
-            while cut > 1 and is_word(run[cut - 1], "and", "not", "too", "allow", "except"):
+            while cut > 1 and is_word(run[cut - 1], "and", "or", "not", "too", "allow", "except"):
                 cut -= 1
             yield run[:cut]
             run = run[cut:]
@@ -69,6 +69,8 @@ def _starts_clause(run: Sequence[Item], item: Item) -> bool:
         )
     if not is_word(item, "verb") or is_word(run[-1], "link"):  # "something to hold"
         return False
+    if verb_at < len(run) and (is_word(run[-1], "not") or is_word(item, "verb", meaning="leave")):
+        return not is_word(run[verb_at], "verb", meaning="want")  # "tidy up, but leave the vase"
     said = any_word(run, "need", "is", "mine", "viewer") or not all(
         isinstance(each, Token) for each in run
     )
@@ -87,6 +89,8 @@ def _continues(before: Sequence[Item], run: Sequence[Item]) -> bool:
     if bare and not resumed and any(thing.chinese and thing.known for thing in things):
         # A list or a topic, whose verb is still to come.
         return not any_word(run, "need", "thanks", "no", "pause")
+    if any_word(before, "ask") and any_word(run, "or") and not any_word(run, *VERBS):
+        return True  # "which is taller, the cup or the can?"
     if any_word(run, *_PREDICATES, *STARTERS, "excepted"):
         return any_word(before, "object_mark") and not any_word(before, *VERBS)
     if not (things or any_word(before, *_PREDICATES)):

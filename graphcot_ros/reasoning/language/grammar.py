@@ -26,6 +26,22 @@ from graphcot_ros.reasoning.language.spelling import mended
 from graphcot_ros.reasoning.query import Reading
 from graphcot_ros.scene.graph import SceneGraph
 
+_MOST_HEARD = 1000  # characters in which a word for stopping is looked for
+_BESIDE_TAKEN = {
+    "taken",
+    "thanks",
+    "yes",
+    "allow",
+    "stop_mark",
+    "comma",
+    "viewer",
+    "pronoun",
+    "article",
+    "color",
+    "noun",
+}
+_POLITE = ("please", "now", "great", "good", "perfect", "请", "了", "吧", "啦")
+
 
 class Interpreter(Protocol):
     is_answering: bool
@@ -70,8 +86,19 @@ def seen_by(value: Any, viewer: str) -> Any:
 
 def says(text: str, *kinds: str) -> bool:
     """Whether a word of one of these kinds is in the text, whatever stands around it."""
-    words = cut(pieces_of(text), base_lexicon())
+    words = cut(pieces_of(text[:_MOST_HEARD])[:_MOST_HEARD], base_lexicon())
     return any(sense.kind in kinds for senses in words for sense in senses)
+
+
+def says_taken(text: str) -> bool:
+    """Whether it says "got it", "thanks" or "let go", and nothing that could qualify that."""
+    words = cut(pieces_of(text[:_MOST_HEARD]), base_lexicon())
+    kinds = [{"taken" if s.meaning == "release" else s.kind for s in senses} for senses in words]
+    harmless = (
+        each & _BESIDE_TAKEN or senses[0].text in _POLITE
+        for each, senses in zip(kinds, words, strict=True)
+    )
+    return any(each & {"taken", "thanks"} for each in kinds) and all(harmless)
 
 
 @lru_cache(maxsize=8)

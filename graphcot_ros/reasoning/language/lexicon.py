@@ -25,6 +25,7 @@ _SHORT_FORMS = [
     (re.compile(pattern, re.ASCII), full)
     for pattern, full in (
         (r"\b(can'?t|cannot)\b", "can not"),
+        (r"\bdonot\b", "do not"),
         (r"\bwon'?t\b", "will not"),
         (r"\b(do|does|did|is|are|should|must|would|could)n'?t\b", r"\1 not"),
         (r"n't\b", " not"),
@@ -67,7 +68,9 @@ Lexicon = Mapping[Pieces, tuple[Token, ...]]  # every sense of each entry
 
 
 def simplified(text: str) -> str:
-    return text if text.isascii() else str(_converter("t2s").convert(text))
+    if text.isascii():
+        return text
+    return str(_converter("t2s").convert(text.encode(errors="replace").decode()))
 
 
 def traditional(text: str) -> str:

@@ -54,17 +54,16 @@ class ModelInterpreter:
         return ModelInterpreter(completer, grammar, shown, parameters.language_trusted)
 
     def read(self, text: str, graph: SceneGraph) -> list[Reading]:
-        self.is_answering, voice = False, Voice.answering(text)
         try:
             answer = self.completer.complete(self._messages(text, graph), schema())
             query = msgspec.json.decode(answer, type=Query)
             self._check(query, graph)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise GraphCotError(
-                voice("model_failed", cause=f"gave no valid query ({error})")
-            ) from None
-        except GraphCotError as error:
-            raise GraphCotError(voice("model_failed", cause=error)) from None
+        except Exception as error:  # a model's libraries fail in their own ways, as out of memory
+            self.is_answering = False
+            garbled = isinstance(error, msgspec.DecodeError | RecursionError)
+            cause = f"gave no valid query ({error})" if garbled else f"raised {error!r}"
+            cause = str(error) if isinstance(error, GraphCotError) else cause
+            raise GraphCotError(Voice.answering(text)("model_failed", cause=cause)) from None
         self.is_answering = True
         return [Reading(query, guessed=not self.trusted)]
 

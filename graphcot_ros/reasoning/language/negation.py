@@ -1,6 +1,7 @@
 """Clauses that forbid something, or rule something out."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -19,6 +20,30 @@ from graphcot_ros.reasoning.language.utterance import Utterance
 from graphcot_ros.reasoning.query import IT, Command, Reference
 
 
+def is_prohibition(clause: Clause) -> bool:
+    """A negated verb that is plainly meant for the arm, however it is framed or timed."""
+    for negation, following in pairwise(
+        i for i in clause.items if not is_word(i, "link", "viewer", "too")
+    ):
+        if isinstance(negation, Token) and negation.kind == "not" and is_word(following, "verb"):
+            addressed = clause.has("viewer", meaning="robot") or negation.text not in (
+                "not",
+                "never",
+                "不",
+                "没",
+                "没有",
+            )
+            return not is_word(following, "verb", meaning="want") and (
+                addressed or not clause.personal
+            )
+    # "I do not want the vase moved."
+    return (
+        clause.has("not")
+        and "want" in clause.verbs
+        and bool(clause.verbs & {"put", "touch", "pick"})
+    )
+
+
 def read_negative(utterance: Utterance, clause: Clause) -> bool:
     """Take a clause with "not" in it. False if that only describes: "the one that is not red"."""
     items, negation = clause.items, clause.words("not")[0]
@@ -34,7 +59,10 @@ def read_negative(utterance: Utterance, clause: Clause) -> bool:
         "没有",
         "不",
     )  # 黑笔没水了
-    if clause.has("need", "report") or (clause.personal and "want" not in clause.verbs):
+    unwished = clause.verbs == {"want"} and all(thing.reference == IT for thing in clause.things)
+    if utterance.moves and unwished and clause.things:  # "Actually, I do not need it."
+        utterance.retracted, utterance.follows = True, "corrects"
+    elif clause.has("need", "report") or (clause.personal and "want" not in clause.verbs):
         utterance.note(clause)
     elif verb_later and clause.verbs - {"want"} and not isinstance(following, Place):
         forbid(utterance, clause)
@@ -75,11 +103,20 @@ def rule_out(utterance: Utterance, clause: Clause, phrases: Sequence[Phrase]) ->
         utterance.choices.append(only(Command("choose", (narrower,), follows="narrows")))
         return
     utterance.unwanted += unwanted
+    if not any(thing.headless or thing.reference.pronoun for thing in clause.things):
+        utterance.fallback = only(Command("no"))  # "I do not want the bottle" asks for no other
     if not unwanted or (clause.has("not") and "want" not in clause.verbs):
         utterance.follows = "corrects"
 
 
 def forbid(utterance: Utterance, clause: Clause) -> None:
+    if (
+        utterance.mention is None
+        and utterance.moves
+        and "leave" in clause.verbs
+        and len(utterance.choices) > 1
+    ):
+        utterance.unknown += [clause.text] * any(thing.reference == IT for thing in clause.things)
     utterance.refer_back(clause)
     verbs = clause.verbs
     puts = verbs & (PUTTING | {"pour"}) and not verbs & {"leave", "touch"}
@@ -90,10 +127,15 @@ def forbid(utterance: Utterance, clause: Clause) -> None:
     careful = verbs & {"release", "drop", "touch"}
     if afterthought and utterance.moves and clause.has("not") and not (careful or clause.followed):
         utterance.choices = []  # "… no, don't pick it up."
+    if "leave" in verbs and afterthought and utterance.follows == "corrects":
+        utterance.choices = []  # "On second thought, leave it."
     if not going and (afterthought or verbs & {"release", "drop"}):
         utterance.asides.append(clause.text)
     elif going and going[0][1][0].intent == "forbid":
-        utterance.add(with_fields(going, word="place"))
+        first = with_fields(going, word="place")
+        if anywhere := clause.has("or"):
+            first = with_fields(first, destination=None, relation="")
+        utterance.add([(cost, each[:1] if anywhere else each) for cost, each in first])
     elif clause.things or ("touch" in verbs and clause.has("viewer")):
         for phrase in clause.phrases:  # "leave it alone"
             phrase.places = [place for place in phrase.places if place.constraint.kind != "alone"]

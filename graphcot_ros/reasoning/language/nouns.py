@@ -185,6 +185,8 @@ class _Scanner:
         measured = any(word.kind == "measure" for word in words)
         ranks: list[Any] = [("", int(w.meaning)) for w in words if w.kind == "ordinal"]
         ranks += [(w.meaning, 1) for w in words if w.kind == "size"]
+        if len(self._tokens) == 1 and self._tokens[0].text.isdigit():  # an option, by its number
+            ranks, count = [("", count)], 0
         definite = bool(articles & {"the", "this", "other", "rest"} or ranks or self._owner)
         quantity: Any = "the"
         if (

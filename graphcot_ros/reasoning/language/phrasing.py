@@ -47,7 +47,7 @@ class _Gatherer:
         if isinstance(item, Token):
             self._switch(item)
             return
-        negated = bool(self.into) and is_word(item_at(items, index - 1), "not")
+        negated = bool(self.into or clause.has("ask")) and is_word(item_at(items, index - 1), "not")
         marker = item_at(items, index - 1 - negated)
         if isinstance(item, Thing):
             everything = item.reference.quantity == "all" and not item.reference.colors
@@ -122,7 +122,7 @@ class _Gatherer:
         if negated and last.thing and adjacent and thing.headless and not thing.chinese:
             unwanted = replace(said, noun="", quantity="the")  # "that is not red"
             last.thing.change(excluded=(*last.thing.reference.excluded, unwanted))
-        elif negated and self.into is clause.phrases:
+        elif negated and (self.into is clause.phrases or clause.has("ask")):
             clause.excluded.append(Phrase(thing))
         elif last.thing and self._narrows_topic(last, thing):
             last.thing.reference = merged(last.thing.reference, said)

@@ -172,6 +172,7 @@ def _read(words: Sequence[Token], anchors: list[Thing]) -> tuple[list[Place], bo
         if reach:
             by = reach.removesuffix("est").removesuffix("th")
             return [place("rank", [] if on_table else anchors, by)], bool(anchors)
+        link = "in" if words[-1].text == "out of" else link
         grouped = anchors and anchors[0].grouped and link in ("in", "from")
         return (
             [place("among" if grouped else _LINKED.get(link, "on"), anchors)] if anchors else []

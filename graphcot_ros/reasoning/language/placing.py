@@ -100,6 +100,7 @@ def _going(
         return [(0, Command("unsupported", word=f"put {kind}"))]
     vague = first.link == "to" and kind == "on" and not first.chinese
     relation: Any = "to" if vague else _ALIKE.get(kind, kind)
+    rest = [place for place in rest if not (place.negated and place.rises)]  # "…, not on the plate"
     destinations = attachments(there, [] if there == TABLE else rest)
     landmarks = [place.anchors[0].reference for place in phrases[-1].places if place.anchors]
     if there == IT and landmarks:  # "the pen nearest the box goes in it"

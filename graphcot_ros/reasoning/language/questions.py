@@ -27,6 +27,7 @@ def is_question(clause: Clause) -> bool:
     marks = clause.words("query_mark")
     doubting = any(thing.text.startswith(("any", "something")) for thing in clause.things)
     marked = marks and (clause.has("is", "there_is") or marks[0].chinese or doubting)
+    marked = marked or any(word.text == "还是" for word in clause.words("or"))
     return bool(asked or inverted or marked) and not clause.has("need", "use")
 
 

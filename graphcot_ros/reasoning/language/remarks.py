@@ -54,10 +54,24 @@ def read_remark(utterance: Utterance, clause: Clause) -> None:
         utterance.fallback = utterance.fallback or only(Command(intent))
     elif clause.has("is", "which") and (about_it or (blank and clause.predicate)):
         _elaborate(utterance, clause)
-    elif clause.has("is", "there_is") or clause.personal or stranger:
+    elif (
+        clause.has("is", "there_is")
+        or clause.personal
+        or stranger
+        or _is_exclaimed(utterance, clause)
+    ):
         utterance.note(clause)
     elif clause.phrases:
         _fragment(utterance, clause)
+
+
+def _is_exclaimed(utterance: Utterance, clause: Clause) -> bool:
+    """ "Careful, the knife!", "thanks for the apple" and 好漂亮的花瓶 ask for nothing."""
+    praised = any(
+        t.chinese and t.reference.owner and not t.reference.owner.startswith("my")
+        for t in clause.things
+    )
+    return bool(clause.things) and (utterance.wary or is_word(clause.leads(), "thanks") or praised)
 
 
 def _elaborate(utterance: Utterance, clause: Clause) -> None:

@@ -57,6 +57,8 @@ def _is_verb(at: _Context) -> bool:
         return not ("particle" in at.rivals and previous.kind == "verb") and not (
             "attribute" in at.rivals and at.next_is({"possessive", "query_mark"})
         )
+    if "relation" in at.rivals:  # "nobody touches it", but "the block that is not touching it"
+        return previous.kind == "not" and not any(each.kind in _HEADS for each in at.earlier)
     if "not" in at.rivals:  # "avoid the vase", but "avoid moving it"
         return not at.next_is({"verb"})
     if previous.text in ("the", "a", "an") or previous.kind == "owner":
@@ -95,6 +97,20 @@ def _is_correction(at: _Context) -> bool:
     return at.opens or "or" not in at.rivals
 
 
+def _is_asking(at: _Context) -> bool:
+    """Not in "the cup which is red", nor in "give me what is on the plate"."""
+    if "thing" in at.rivals:
+        return not any(each.kind == "verb" and each.meaning != "look" for each in at.earlier[-2:])
+    return "which" not in at.rivals or at.previous.kind not in (
+        "noun",
+        "thing",
+        "comma",
+        "and",
+        "viewer",
+        "direction",
+    )
+
+
 def _is_exactly(at: _Context) -> bool:
     placed = at.previous.kind in ("article", "owner", "most", "reach", "link")
     leads = at.next_is({"relation", "here", "pronoun"}) or any(
@@ -119,11 +135,7 @@ _TESTS: dict[str, Callable[[_Context], bool]] = {
     ),
     "use": _is_verb,
     "verb": _is_verb,
-    "ask": lambda at: (
-        at.alone
-        if "filler" in at.rivals
-        else "which" not in at.rivals or at.previous.kind not in ("noun", "thing")
-    ),
+    "ask": lambda at: at.alone if "filler" in at.rivals else _is_asking(at),
     "color": _is_color,
     "directly": lambda at: _is_exactly(at) or at.rivals == {"directly"},
     "ordinal": lambda at: (
@@ -203,6 +215,10 @@ def _in_chinese(token: Token, earlier: list[Token], later: Sequence[tuple[Token,
         and any(each.kind == "there_is" for each in earlier)
     ):
         return replace(token, kind="query_mark")
+    if token.text == "离" and any(each.meaning == "leave" for each in rest):  # 离花瓶远点
+        return replace(token, kind="filler")
+    if token.text == "再" and previous.kind == "not":  # 别再…
+        return replace(token, kind="filler")
     if token.text == "来" and previous.kind == "verb" and previous.text[-1] in "起出下":
         return replace(token, kind="filler")
     if token.text == "被" and described:

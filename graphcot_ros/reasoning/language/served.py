@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2 as httpx
 
@@ -16,14 +15,17 @@ KEY_VARIABLE = "GRAPHCOT_LANGUAGE_KEY"  # a parameter would be readable by the w
 
 class ServedModel:
     def __init__(self, url: str, model: str, timeout_s: float) -> None:
-        parts = urlsplit(url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname:
+        try:
+            parts = httpx.URL(url.strip())
+        except httpx.InvalidURL:
+            parts = httpx.URL()
+        if parts.scheme not in ("http", "https") or not parts.host:
             raise BadInputError(
                 f"The language_url '{url}' is no address: write it as http://localhost:8080/v1."
             )
         path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        self._url = parts._replace(path=f"{path}/chat/completions").geturl()
-        self._host, self._model, self._timeout_s = parts.hostname, model, timeout_s
+        self._url = parts.copy_with(path=f"{path}/chat/completions")
+        self._host, self._model, self._timeout_s = parts.host, model, timeout_s
 
     def complete(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
         request = {

@@ -33,6 +33,9 @@ class Utterance:
     need: Reference | None = None  # "something yellow to eat"
     follows: Any = ""  # how the next command stands to the last
     verbs: set[str] = field(default_factory=set)  # of the last order
+    negation: bool = False  # a "not" that has yet to meet its verb
+    wary: bool = False  # "careful, the knife!"
+    retracted: bool = False  # by a "no" that nothing has followed yet
     cancelled: int = 0  # of the choices; a correction may yet go back to them
 
     @property
@@ -65,6 +68,12 @@ class Utterance:
             ]
         )
         self.follows, self.mention, self.scope, self.cancelled = "", None, [], 0
+        self.retracted = False
+
+    def leave_aside(self, clause: Clause) -> None:
+        """After an order, "I will get it myself" may take that back, which calls for a question."""
+        about_it = not clause.named or any(thing.reference.pronoun for thing in clause.things)
+        (self.unknown if self.moves and about_it else self.asides).append(clause.text)
 
     def note(self, clause: Clause, topic: Any = "") -> None:
         """A clause that asks for no motion. With a `topic`, it is a question if nothing follows."""
@@ -109,13 +118,13 @@ class Utterance:
         self.unwanted = [] if clause.things else self.unwanted
 
     def readings(self) -> list[Reading]:
-        del self.choices[: self.cancelled]
+        del self.choices[: None if self.retracted and not self.unwanted else self.cancelled]
         asks = any(each.intent in (*MOTIONS, "choose", "unsupported") for each in self.commands)
         if self.need and not asks:
             self.choices.append(
                 only(Command("deliver", (replace(self.need, excluded=tuple(self.unwanted)),)))
             )
-        elif self.unwanted and (asks or not self.choices):
+        elif self.unwanted and (asks or not (self.choices or self.fallback)):
             other = Reference("one", excluded=tuple(self.unwanted))
             self.choices.append(
                 only(Command("choose", (other,), follows="narrows" if asks else "corrects"))

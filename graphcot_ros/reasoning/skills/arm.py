@@ -37,6 +37,8 @@ LOOK_S = 0.7  # of frames with the arm away, before the graph is taken as the ou
 EARLY_TOUCH_M = 0.04
 BUMP_N = 25.0
 WEIGH_S = 0.4
+CAREFUL_SPEED = 0.5  # of the usual
+_OFF_THE_WAY_M = 0.15
 _GRASPS_TRIED = 12
 _MOST_LOOKS = 8
 
@@ -149,9 +151,12 @@ class Arm:
             self.subgoal("release", pose, opening, load.node, touching=True)
         )
         self.now.load = None
-        yield from self.move(
-            self.subgoal("retreat", load.backed_off(pose), opening, load.node, touching=True)
-        )
+        if self.now.way_out:
+            yield from self.back_out()
+        else:
+            yield from self.move(
+                self.subgoal("retreat", load.backed_off(pose), opening, load.node, touching=True)
+            )
 
     def go_home(self) -> Steps:
         load = self.now.load
@@ -159,7 +164,10 @@ class Arm:
         goal = self.subgoal(
             "home", workspace.home(load), 0.0 if load else self.now.arm.gripper_width
         )
-        yield from self.move(replace(goal, transit_height=workspace.transit_height(load)))
+        try:
+            yield from self.move(replace(goal, transit_height=workspace.transit_height(load)))
+        except BumpError as error:  # another attempt would take the same way
+            raise FinalError(str(error)) from None
 
     def look(self) -> Steps:
         """Rest until the graph shows the scene as it is now."""
@@ -221,6 +229,23 @@ class Arm:
             subgoal = replace(self.subgoal(skill, pose, 0.0, load.node), speed=speed)
             yield from self.move(subgoal, self.check_grip)
         return subgoal
+
+    def go_in(self, skill: str, poses: Sequence[Array], load: Load) -> Steps:
+        """As `through`, to where straight up is no way out. Whatever comes next backs out first."""
+        for pose in poses:
+            self.now.way_out.append(self.pose)
+            yield from self.through(skill, [pose], load, CAREFUL_SPEED)
+
+    def back_out(self) -> Steps:
+        way = self.now.way_out
+        if way and np.linalg.norm(way[-1][:3, 3] - self.pose[:3, 3]) > _OFF_THE_WAY_M:
+            way.clear()  # someone has guided the arm elsewhere
+        while way:
+            width = 0.0 if self.now.load else self.now.arm.gripper_width
+            yield from self.move(
+                replace(self.subgoal("back_out", way[-1], width), speed=CAREFUL_SPEED)
+            )
+            way.pop()
 
     def work_gripper(self, subgoal: SubGoal) -> Steps:
         """Until the fingers have moved and stopped again, or have had time to move and did not."""

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from graphcot_ros.core.errors import GraphCotError
+from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.reasoning.skills.arm import Arm, Steps
 from graphcot_ros.reasoning.skills.clearing import hemming_in, piled_on
 from graphcot_ros.reasoning.skills.load import FinalError, StepError
-from graphcot_ros.reasoning.skills.moving import Place, PutDown
+from graphcot_ros.reasoning.skills.moving import LetGo, Place, PutDown
 from graphcot_ros.reasoning.skills.registry import Skills
 from graphcot_ros.reasoning.skills.skill import Skill
 from graphcot_ros.scene.graph import Node
@@ -72,16 +73,22 @@ class Execution:
                 arm.now.notes.append(ReasoningStep("retry", arm.voice("retry", reason=error)))
             # Come to rest, get out of the camera's way, and look again.
             yield from arm.look()
+            yield from arm.back_out()
             yield from arm.go_home()
             yield from arm.look_until_still()
 
     def _perform(self, skill: Skill) -> Steps:
         with _blaming(skill):
-            yield from skill.run()
-            yield from skill.verify()
+            for part in (skill.run, skill.verify):
+                for step in part():
+                    if not isinstance(step, SubGoal | None):
+                        raise TypeError(f"{step!r} is no sub-goal: was 'yield from' meant?")
+                    yield step
 
     def _make_way(self, skill: Skill) -> Steps:
         arm, load = self.arm, self.arm.now.load
+        if not isinstance(skill, LetGo):
+            yield from arm.back_out()
         if load and skill.needs_free_hand:
             wanted = skill.grasps and skill.goal.target and skill.target.id == load.node.id
             if not wanted or self._clearing(skill):

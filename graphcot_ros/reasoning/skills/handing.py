@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -20,6 +20,7 @@ LOWEST_OFFER_M = 0.2  # of the load's underside, above the table
 LAST_STRETCH_M = 0.14
 APPROACH_SPEED = 0.3  # of the usual
 HANDLE_ROOM_M = 0.035
+WITHDRAW_S = 1.5
 PULL_S = 0.12  # a knock is shorter
 
 
@@ -37,7 +38,7 @@ class Deliver(Skill):
             yield from arm.take(load)
             yield from arm.carry(load, before)
             offer = yield from arm.through("offer", [pose], load, APPROACH_SPEED)
-            self._taken = yield from self._wait_for_taker(offer, load)
+            self._taken = yield from self._wait_for_taker(offer, load, before)
             self._refused = not self._taken
             if self._taken:
                 yield from arm.let_go(load)
@@ -82,7 +83,9 @@ class Deliver(Skill):
                     return load, before, pose
         raise StepError(self.voice("no_offer", node=target))
 
-    def _wait_for_taker(self, offer: SubGoal, load: Load) -> Generator[SubGoal | None, None, bool]:
+    def _wait_for_taker(
+        self, offer: SubGoal, load: Load, before: Array
+    ) -> Generator[SubGoal | None, None, bool]:
         arm, now = self.arm, self.arm.now
         toward = now.graph.user_position / np.hypot(*now.graph.user_position)
         now.offering, now.told_to_release = True, False
@@ -90,7 +93,10 @@ class Deliver(Skill):
             resting = yield from arm.feel(offer)
             slack_at = now.arm.stamp
             waiting = replace(offer, words=self.voice("take_it", node=load.node))
-            for step in arm.hold(waiting, arm.parameters.handover_wait_s):
+            # Someone who reaches out at the last moment can still take it as it draws back.
+            leaving = replace(arm.subgoal("withdraw", before, 0.0, load.node), speed=offer.speed)
+            patience = arm.parameters.handover_wait_s
+            for step in chain(arm.hold(waiting, patience), arm.hold(leaving, WITHDRAW_S)):
                 change = (
                     np.zeros(3) if resting is None or now.force is None else now.force - resting
                 )

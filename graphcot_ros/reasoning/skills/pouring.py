@@ -20,7 +20,6 @@ from graphcot_ros.scene.graph import Node
 TIPS_RAD = np.radians((0, 40, 75, 95, 118))
 LIP_GAPS_M = (0.02, 0.04, 0.06, 0.085)  # above the other container's rim
 DRAIN_S = 1.2
-TIP_SPEED = 0.5  # of the usual
 LEAST_CHANGE_N = 0.15  # in weight, for anything to have been poured
 STAND_OFF_M = 0.15  # of the pre-grasp pose, from the cup's centre
 FILL_TILT_RAD = np.radians(30)
@@ -51,7 +50,7 @@ class _Cup:
 
 
 class _Decanting(Skill):
-    _done = False  # never twice, whatever goes wrong after it
+    _begun = False  # never twice, whatever goes wrong after it
 
     def cups(self) -> Iterator[_Cup]:
         target = self.target
@@ -62,7 +61,7 @@ class _Decanting(Skill):
     def regrasp(self) -> Steps:
         """A cup that is held from above cannot be tipped."""
         load = self.arm.now.load
-        if load and not self._done and not is_tilted(load.grasp.base_from_tool):
+        if load and not self._begun and not is_tilted(load.grasp.base_from_tool):
             yield from put_back(self.arm, load)
             yield from self.arm.go_home()
             yield from self.arm.look()
@@ -89,6 +88,7 @@ class _Decanting(Skill):
 
 class Pour(_Decanting):
     name, outline = "pour", (*PICKING, "carry", "tilt", *SETTING_DOWN, "home")
+    _drained = False
     _gained: float | None = None
 
     def check(self) -> None:
@@ -98,7 +98,7 @@ class Pour(_Decanting):
     def run(self) -> Steps:
         arm = self.arm
         yield from self.regrasp()
-        if not self._done:
+        if not self._begun:
             (load, poses), other = self._plan(), self._other()
 
             def check() -> None:
@@ -109,17 +109,24 @@ class Pour(_Decanting):
             yield from arm.carry(load, poses[0], other, check)
             before = yield from arm.feel(arm.subgoal("tilt", poses[0], 0.0, load.node))
             check()
-            self._done = True
-            tipped = yield from arm.through("tilt", poses[1:], load, TIP_SPEED)
-            yield from arm.hold(tipped, DRAIN_S, arm.check_grip)
-            upright = yield from arm.through("tilt", poses[-2::-1], load, 1.0)
-            self._gained = self.weighed(before, (yield from arm.feel(upright)), load)
+            self._begun = True
+            yield from arm.go_in("tilt", poses[1:], load)
+            yield from arm.hold(
+                arm.subgoal("tilt", poses[-1], 0.0, load.node), DRAIN_S, arm.check_grip
+            )
+            yield from arm.back_out()
+            arm.check_grip()
+            self._drained = True
+            after = yield from arm.feel(arm.subgoal("tilt", poses[0], 0.0, load.node))
+            self._gained = self.weighed(before, after, load)
         if arm.now.load:
             yield from put_back(arm, arm.now.load)
         yield from arm.go_home()
 
     def verify(self) -> Steps:
         yield from self.arm.look()
+        if not self._drained:
+            raise FinalError(self.voice("pour_broken_off", node=self.goal.target))
         if self._gained is not None and self._gained > -LEAST_CHANGE_N:
             raise FinalError(self.voice("nothing_poured", node=self.goal.target))
 
@@ -161,24 +168,25 @@ class Fill(_Decanting):
 
     def run(self) -> Steps:
         arm = self.arm
-        if self._done:
-            raise FinalError(self.voice("dropped", node=self.goal.target))
+        if self._begun:
+            raise FinalError(self.voice("pour_broken_off", node=self.goal.target))
         yield from self.regrasp()
         load, (outside, under, tilted) = self._plan()
         yield from arm.take(load, STAND_OFF_M)
         yield from arm.carry(load, outside)
-        yield from arm.through("carry", [under], load, TIP_SPEED)
-        yield from arm.through("tilt", [tilted], load, TIP_SPEED)
+        yield from arm.go_in("carry", [under], load)
+        yield from arm.go_in("tilt", [tilted], load)
         waiting = arm.subgoal("dispense", tilted, 0.0, load.node)
         before = yield from arm.feel(waiting)
-        self._done, request = True, Dispensing()
+        self._begun, request = True, Dispensing()
         arm.now.dispensing = request
         for step in arm.hold(waiting, DISPENSE_TIMEOUT_S, arm.check_grip):
             if request.done:
                 break
             yield step
         gained = self.weighed(before, (yield from arm.feel(waiting)), load)
-        yield from arm.through("carry", [under, outside], load, TIP_SPEED)
+        yield from arm.back_out()
+        arm.check_grip()
         cause = request.failure if request.done else self.voice("no_answer")
         if not cause and gained is not None and gained < LEAST_CHANGE_N:
             cause = self.voice("no_heavier", node=load.node)

@@ -26,6 +26,7 @@ class Situation:
     force: Array | None = None  # (3,) N on the tool, in the base frame; None if nothing reports it
     load: Load | None = None
     forbidden: frozenset[int] = frozenset()
+    way_out: list[Array] = field(default_factory=list)  # tool poses to go back through, last first
     offering: bool = False  # the load is held out to the user
     told_to_release: bool = False
     dispensing: Dispensing | None = None
