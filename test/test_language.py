@@ -182,6 +182,77 @@ def test_in_a_crowd_a_bare_left_is_asked_about():
     assert talk("pick up the third block from your left", graph=crowd).about == (7,)
 
 
+# As the arm sees it: it stands below, and its left is to the left. Ids count in reading order.
+CROWD = """
+    b.b....y..r
+    .b.....r..r
+    b.b....r...
+    ...........
+    .......b..b
+    ...yry.....
+"""
+
+
+def crowd_of(picture, spacing=0.04, mirrored=False):
+    colors = {"b": "blue", "r": "red", "y": "yellow"}
+    rows = picture.split()
+    places = [
+        (colors[letter], 0.7 - spacing * row, spacing * (5 - column) * (-1 if mirrored else 1))
+        for row, letters in enumerate(rows)
+        for column, letter in enumerate(letters)
+        if letter in colors
+    ]
+    size = (0.75 * spacing,) * 3
+    return graph_of(*(node(i, "block", *place, size) for i, place in enumerate(places, 1)))
+
+
+@pytest.mark.parametrize("spacing", [0.03, 0.05])
+@pytest.mark.parametrize(
+    ("said", "target"),
+    [
+        ("take the middle one of the blue cluster", 5),
+        ("take the blue block at the centre of the bunch of five", 5),
+        ("there are five blues together. take the middle one", 5),
+        ("take the block between two pairs of blue blocks", 5),
+        ("take the red block that has a yellow one to its right, as you see it", 14),
+        ("take the red block that has a yellow one behind it and a red one in front of it", 6),
+        ("take the red block with a yellow block on either side", 14),
+        ("take the yellow block beside the pair of red blocks", 3),
+        ("find the blue block farthest to your right. take the red block closest to it", 7),
+        ("take the second red block from the yellow block farthest from you", 10),
+        ("counting the yellow blocks from your left, take the second", 15),
+        ("take the last blue block on your right", 12),
+        ("拿起离你最近的红色积木", 14),
+    ],
+)
+def test_in_a_crowd_groups_and_landmarks_pick_out_one_block(said, target, spacing):
+    assert talk(said, graph=crowd_of(CROWD, spacing)).about == (target,)
+    mirrored = said.replace("left", "<").replace("right", "left").replace("<", "right")
+    assert talk(mirrored, graph=crowd_of(CROWD, spacing, mirrored=True)).about == (target,)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "take the red block next to a red block",
+        "take the third blue block",
+        "take the yellow block nearest to you, next to the purple one",
+        "take the red block nearest to you in the second row",
+        "take the blue block farthest from you and nearest to you",
+        "take the red block nearest to you. zigzag twice",
+        "take the blue blocks on the left",
+    ],
+)
+def test_in_a_crowd_words_that_leave_it_open_move_nothing(said):
+    assert talk(said, graph=crowd_of(CROWD)).status is Status.QUESTION
+
+
+def test_in_a_crowd_the_chain_reads_the_edge_to_the_landmark():
+    decision = talk("take the yellow block beside the pair of red blocks", graph=crowd_of(CROWD))
+    edges = [(step.edge.source, step.edge.target) for step in decision.chain if step.edge]
+    assert decision.about == (3,) and edges == [(3, 6)]
+
+
 @pytest.mark.parametrize("text", ["stop", "STOP!", "no no stop now", "停", "快停下"])
 def test_stop_is_heard_among_other_words(text):
     assert says_stop(text) and not says_stop("pick up the stapler on top")

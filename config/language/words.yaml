@@ -34,7 +34,7 @@ verb:
   leave: 远点, 远一点, 远些, stays put, stay put, stay where, remain, remains, let be, leave be, lay off, 碰不得, 动不得, 拿不得, 少碰, 少动, 待着, 放着别管, 咪郁, leave, leaving, no touching, no moving, without touching, without moving, keep, avoid, skip, ignore, stay away from, keep away from, keep off, keep your hands off, hands off, steer clear of, off limits,
     stays, stay, 留着, 留下, 保留, 避开, 远离, 留在, 留
   look: take a look at, have a look at, take a look, look for, look at, looking at, looking for, look, looking, find, locate, search for, spot, notice, show, point to, point at, point out, focus on,
-    narrow search to, identify, 找, 找到, 找找, 寻找, 找出, 看看, 看一下, 指出, 指一下
+    narrow search to, counting, identify, 找, 找到, 找找, 寻找, 找出, 看看, 看一下, 指出, 指一下
   forget: forget, forget about, 忘掉, 忘记, 忘了
   unsupported: half the, half an, 倒扣, 倒过来, 扣, 充上电, melt, freeze dry, grate, mash, blend, whisk, knead, toast, grill, roast, steam, chill, cool down, defrost, season, taste, smell, lick,
     polish, scrub, dust, sanitize, disinfect, soak, dye, decorate, label, engrave, drill, saw, sand, weld, solder, sew, stitch, mend, knit, bend, snap, crack,
@@ -159,7 +159,7 @@ query_mark:
   _: "? , 吗, 么"
 
 article:
-  the: the, her, his, its, only, lone, single, sole, 唯一, 该
+  the: the, her, his, its, only, lone, single, singular, sole, 唯一, 该
   this: 𠮶, 呢个, this, that, 这, 那
   any: a, an, any, some, either, whichever, any of, one of, either of, any one of, whichever you like, does not matter which, does not matter, do not care, you choose, you pick, up to you, 无所谓, 你决定, 哪个都行, 哪个都可以, 随便哪个, 都行, 都可以, 哪支都行, 哪块都行, 不挑, 任选, 随便, 任意, 任何, 某, 点, 一点, 些, 一些, 其中一
   all: 凡是, 一个不落, 一支不落, 一个不剩, every single, the lot, all, both, every, each, all of, both of, each of, these, those, 所有, 全部, 都, 全, 全都, 每, 这些, 那些, 统统, 通通, 一起, 们
@@ -198,7 +198,10 @@ thing:
   something: something, anything, 点什么, 点儿什么
   rest: the rest, the others, everything else, others
 group:
-  _: group, grouping, cluster, pile, stack, row, line, bunch, set, string, tower, trio, pair, clump, column, arrangement, 堆, 摞, 排, 叠, 组
+  _: group, grouping, cluster, pile, stack, row, line, bunch, set, string, tower, trio, pair, clump, column, arrangement, formation, triangle, 堆, 摞, 排, 叠, 组
+groups:  # as the two ends of "between"
+  _: groups, groupings, clusters, piles, stacks, rows, lines, bunches, sets, clumps, columns
+  "2": pairs, couples
 pronoun:
   it: it, itself, 它, 他, 她, 佢
   them: them, they, 它们, 他们
@@ -229,7 +232,7 @@ direction:
   right: right, righthand, east, eastern, 右, 右边, 右侧, 右面, 右手边, 右方, 右手, 右起
   front: front, ahead, 前, 前面, 前边, 前方, 面前, 跟前, 眼前, 前排, 前头
   back: back, rear, other side, opposite side, 后, 后面, 后边, 后方, 后排, 背后, 后头, 对面
-  middle: middle, center, centre, central, 中间, 当中, 中央, 正中, 中心
+  middle: middle, center, centre, central, dead center, dead centre, centered, centred, 中间, 当中, 中央, 正中, 中心
   top: 之上, top, upper, higher, north, northern, 上, 上面, 上边, 上方, 上头, 顶上, 顶部, 上层, 顶层, 顶
   bottom: 之下, bottom, lower, south, southern, 下, 下面, 下边, 下方, 底下, 底部, 底层, 下层, 下头
   outside: 外面, 外边, 外头
@@ -271,7 +274,7 @@ link:
   into: into, in to, 进, 入, 进去, 进来
   at: at, 在, 于, 喺
   to: to, toward, towards, over to, 到, 至, 往, 向
-  from: from, out of, off, off of, starting from, counting from, 从
+  from: from, out of, off, off of, starting from, counting from, counted from, start counting from, if you count from, when counting from, going from, coming from, looking from, as you look from, 从
   of: of
   among: among, amongst, 其中
   with: with, using, 用
@@ -283,20 +286,24 @@ object_mark:
   _: 把, 将
 relation:
   next_to: next to, followed by, together with, to the side of, beside, besides, by, adjacent to, adjacent, alongside, neighboring, neighbouring, bordering, 挨着, 紧挨着, 紧挨, 相邻, 靠着, 紧靠, 紧邻, 临近, 挨
-  touching: touching, touches, against, in contact with, 贴着, 碰着, 紧贴
+  touching: touching, touches, touched by, being touched by, against, in contact with, 贴着, 碰着, 紧贴
   under: 被, under, underneath, beneath
   below: below
   above: above, over
-  behind: behind, beyond, past
-  between: between, in between, inbetween, sandwiched between, flanked by, 夹在
-  surrounded: surrounded by, amid, amidst
+  in_front_of: before
+  behind: behind, beyond, past, after
+  between: between, centered between, centred between, in between, inbetween, sandwiched between, flanked by, 夹在
+  surrounded: surrounded by, surrounded on all sides by, surrounded on all four sides by, encircled by, ringed by, amid, amidst
   outside: outside, outside of
-  holding: holding up, 驮着, 顶着, 撑着, holding, holds, containing, contains, that has, which has, filled with, full of, supporting, 装着, 装有, 装了, 盛着, 放有, 放了, 托着
+  holding: holding up, 驮着, 顶着, 撑着, holding, holds, containing, contains, that has, which has, that have, which have, and has, filled with, full of, supporting, 装着, 装有, 装了, 盛着, 放有, 放了, 托着
   same_color: same color as, same colour as, matching, matches, 同色, 同颜色, 颜色一样, 颜色相同, 一样颜色, 相同颜色
+flanking:  # "with a cup on either side"
+  _: on either side, on both sides, on each side, on either side of it, on both sides of it, on each side of it, on its left and right, on their left and right,
+    surrounding it, all around it
 directly:
   _: directly, immediately, immediate, just, right, straight, exactly, 正, 紧
 alone:
-  _: alone, by itself, all by itself, on its own, isolated, separate, separated, solitary, apart, 单独, 孤零零, 落单
+  _: alone, by itself, off by itself, away from the others, away from the rest, all by itself, on its own, isolated, separate, separated, solitary, apart, 单独, 孤零零, 落单
 here:
   _: 过嚟, here, over here, 过来, 这里, 这儿, 手上, 手里
 particle:
@@ -325,7 +332,8 @@ filler:
     for me, for us, for her, for him, for a sec, for a second, for a moment, for a minute, do, should, must, would, could, will, can, shall, needs to, need to be, needs to be, has to, ought to, supposed to, gonna, going to, 'll,
     located, positioned, placed, situated, sitting, sits, standing, stands, lying, lies, laying, lays, resting, rests, stacked, found, stuck, tucked, parked, kept, stored,
     side, hand side, end, edge, corner, part, portion, area, half, section, colored, coloured, color, colour, in color, shaped, sized, size, in size, piece of, slice of, total, in total, altogether,
-    together, clustered, grouped, bunched, close together, closely, tight, tightly, close to each other, next to each other, one by one, one at a time, reach out, reach over, reach across, reach, get up, stand up, lean over,
+    together, clustered, grouped, bunched, close together, closely, tight, tightly, close to each other, next to each other, near each other, touching each other, close to one another, next to one another,
+    in close proximity, in close proximity to each other, side by side, in a line, in a row, lined up, stacked up, exact, wedged, sandwiched, nestled, go straight, specific, particular, falls, one by one, one at a time, reach out, reach over, reach across, reach, get up, stand up, lean over,
     where it is, where they are, as it is, in place, somewhere, anywhere, wooden, plastic, ceramic, light, dark, bright, pale, visible, possible, possibly, maybe you could, as, else,
     请, 请你, 请您, 请问, 帮我, 帮忙, 帮, 帮帮我, 帮个忙, 替我, 为我, 麻烦, 麻烦你, 麻烦您, 劳驾, 劳烦, 拜托, 拜托你, 能不能, 可不可以, 能否, 可否, 能, 你能, 好吗, 好不好, 行吗, 行不行, 可以吗, 方便, 方便的话, 如果方便的话, 如果可以的话,
     不好意思, 抱歉, 对不起, 打扰一下, 你好, 您好, 嗨, 嘿, 喂, 哈喽, 早, 早上好, 那个啥, 小助手, 嗯, 呃, 额, 哦, 噢, 喔, 啊, 呀, 吧, 啦, 哈, 哟, 唷, 哎, 哎呀, 唉, 欸, 诶, 呗, 咯, 啰, 嘞, 了, 着, 过, 呢, 哇, 耶, 儿, 地,

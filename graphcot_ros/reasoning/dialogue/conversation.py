@@ -12,6 +12,7 @@ from graphcot_ros.reasoning.chain import Chain
 from graphcot_ros.reasoning.dialogue.binding import Binder, plan_words
 from graphcot_ros.reasoning.dialogue.decision import Ban, Context, Decision, OpenQuestion, Status
 from graphcot_ros.reasoning.dialogue.revising import Revision, asked_about, revisions, with_slot
+from graphcot_ros.reasoning.grounding.crowd import is_crowded, is_placed
 from graphcot_ros.reasoning.grounding.grounder import Grounder
 from graphcot_ros.reasoning.grounding.memory import Memory
 from graphcot_ros.reasoning.language.grammar import Grammar, Interpreter, says
@@ -153,6 +154,8 @@ class Conversation:
             ):
                 return second  # nor does a model's word alone lift a ban or change the memory
         guessed |= bool(revision.answers and question and question.guessed)
+        if decision.goals and is_crowded(graph):
+            guessed |= _may_be_misheard(reading, revision.commands, decision)
         return self._checked(decision, reading, revision.commands, guessed, rival)
 
     def accept(self, decision: Decision) -> None:
@@ -230,6 +233,15 @@ class Conversation:
 
     def _abilities(self, voice: Voice) -> str:
         return voice("abilities", more="".join(voice("and") + name for name in self.grammar.skills))
+
+
+def _may_be_misheard(reading: Reading, commands: Sequence[Command], decision: Decision) -> bool:
+    """In a crowd, a remark or a second thing to pick up is often more of the one description."""
+    placed = any(is_placed(part) for command in commands for part in command.parts())
+    picked = [
+        t for each in commands if each.intent == "pick" for t in each.targets if not t.pronoun
+    ]
+    return placed and (bool(reading.asides) or min(len(picked), len(decision.about)) > 1)
 
 
 def _rank(decision: Decision, extra_cost: int, reading: Reading) -> int:

@@ -13,7 +13,7 @@ from graphcot_ros.reasoning.query import SIZES, Constraint
 from graphcot_ros.scene.graph import ROBOT_FRAME, USER_FRAME, Node, SceneGraph
 from graphcot_ros.scene.relations import frame_axes
 
-SIDE_MARGIN_M = 0.03  # by which "the one on the left" has to lead; twice that in a crowd
+SIDE_MARGIN_M = 0.03  # by which "the one on the left" has to lead
 RANK_MARGIN_M = 0.005  # the same for "the leftmost"
 SIZE_MARGIN = 0.04  # of the size
 STACKED_M = 0.012
@@ -59,10 +59,10 @@ class Comparer:
         total = {node: sum(offsets[node] for offsets in each) for node in fits}
         best = max(total.values())
         stacked = any(side.by in ("top", "bottom") for side in sides) and self._stacked(fits)
-        margin = STACKED_M if stacked else SIDE_MARGIN_M * (1 + self.crowded)
+        margin = STACKED_M if stacked else SIDE_MARGIN_M
         chosen = {node: fits[node] for node in fits if total[node] > best - margin}
         lateral = all(side.by in ("left", "right") for side in sides)
-        wrong_side = lateral and best < -SIDE_MARGIN_M and (len(fits) == 1 or self.crowded)
+        wrong_side = lateral and best < -SIDE_MARGIN_M and len(fits) == 1
         return doubted(chosen) if wrong_side else chosen
 
     def exceeding(self, fits: Fits, constraint: Constraint, anchor: Fits) -> Fits:
@@ -72,8 +72,8 @@ class Comparer:
         return {node: fit for node, fit in fits.items() if values[node] > bar + margin}
 
     def between(self, fits: Fits, anchors: Sequence[Fits], one: bool) -> Fits:
-        """The straighter and shorter the way from one anchor through it to another, the better."""
-        found: dict[int, tuple[float, float]] = {}
+        """The straighter the way from one anchor through it to another, the better."""
+        found: Fits = {}
         for node, fit in fits.items():
             here = self._at(node)
             near = [
@@ -98,14 +98,9 @@ class Comparer:
                     if min(lengths) > 0.005
                     else 0.0
                 )
-                merit = (
-                    straight / sum(lengths) ** (1.0 if self.crowded else 0.0) if straight else 0.0
-                )
-                found[node] = max(found.get(node, (0.0, 0.0)), (merit, straight))
-        best = max((merit for merit, _ in found.values()), default=0.0) or 1.0
-        return possible(
-            {n: fit * (merit / best if one else 1.0) ** 2 for n, (merit, fit) in found.items()}
-        )
+                found[node] = max(found.get(node, 0.0), straight)
+        best = max(found.values(), default=0.0) or 1.0
+        return possible({n: fit * (fit / best if one else 1.0) ** 2 for n, fit in found.items()})
 
     def alone(self, fits: Fits) -> Fits:
         nodes = self.graph.nodes
@@ -134,20 +129,23 @@ class Comparer:
                 i: nodes[i].box.bottom * (1 if by == "top" else -1) + 2 * STACKED_M * (i in bearing)
                 for i in fits
             }
+        axis = self.axis(by, constraint.viewer or self.viewer)
+        return {node: float(self._at(node) @ axis) for node in fits}
+
+    def axis(self, by: str, viewer: str) -> Array:
         # Of things spread flat, "top" is said as of a picture, seen from the arm.
-        viewer = "robot" if by in ("top", "bottom") else constraint.viewer or self.viewer
+        viewer = "robot" if by in ("top", "bottom") else viewer
         left, front = frame_axes(
             ROBOT_FRAME if viewer == "robot" else USER_FRAME, self.graph.user_position
         )
         toward = -front if viewer == "robot" else front
-        axis = {
+        return {
             "right": -left,
             "front": toward,
             "bottom": toward,
             "back": -toward,
             "top": -toward,
         }.get(by, left)
-        return {node: float(self._at(node) @ axis) for node in fits}
 
     def _offsets(self, fits: Fits, side: Constraint) -> Values:
         """From the line between arm and user, or else from the middle of all things."""
@@ -174,7 +172,7 @@ class Comparer:
         return float((np.hypot(*offset) + rows) / 2 if self.crowded else np.hypot(*offset))
 
     def _middle(self, fits: Fits, constraint: Constraint) -> Fits:
-        if constraint.by == "middle" and len(fits) > 3 and (self.crowded or len(fits) > 5):
+        if constraint.by == "middle" and len(fits) > 5:
             centre = np.mean([self._at(node) for node in self.graph.nodes], axis=0)
             off = {node: np.hypot(*(self._at(node) - centre)) for node in fits}
             return {n: fits[n] for n in fits if off[n] < min(off.values()) + SIDE_MARGIN_M}

@@ -1,6 +1,5 @@
 """Finds what a reference refers to, using only the graph's nodes and edges."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from graphcot_ros.reasoning.chain import Chain
 from graphcot_ros.reasoning.grounding.comparing import Comparer
+from graphcot_ros.reasoning.grounding.crowd import is_crowded, is_placed, pick_out, viewers
 from graphcot_ros.reasoning.grounding.fits import SURE, Fits, contenders, doubted, possible
 from graphcot_ros.reasoning.grounding.memory import Memory
 from graphcot_ros.reasoning.grounding.naming import Namer
@@ -18,7 +18,6 @@ from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.scene.meaning import Meaning
 from graphcot_ros.scene.vocabulary import load_vocabulary
 
-CROWD = 8  # things of one label, all over the table
 POINTING_CONE_DEG = 25.0
 POINTING_SPREAD_DEG = 6.0
 
@@ -48,32 +47,20 @@ class Grounder:
 
     @cached_property
     def crowded(self) -> bool:
-        labels = Counter(node.label for node in self.graph.nodes.values())
-        return max(labels.values(), default=0) >= max(CROWD, 0.7 * labels.total())
+        return is_crowded(self.graph)
 
     @property
     def namer(self) -> Namer:
         return Namer(self.graph, self.meaning, self.crowded, self.of_landmarks)
 
     def find(self, reference: Reference) -> Fits:
-        """A bare "left" is the speaker's.
-
-        In a crowd of look-alikes, people as often mean the listener's, and no reply would show
-        them the mistake. There, both count, unless the rest of what they said takes the arm's view.
-        """
-        fits = self._checked(reference)
-        viewers = [each.viewer for part in reference.parts() for each in part.constraints]
-        if self.crowded and "" in viewers:
-            others = replace(self, viewer="robot")._checked(reference)
-            sure = [each for each in (others, fits) if max(each.values(), default=0) >= SURE]
-            takes_arms_view = "robot" in viewers and "user" not in viewers
-            # Whoever says "the" believes that one thing fits.
-            sure = [
-                each for each in sure if len(contenders(each)) == 1 and not takes_arms_view
-            ] or sure
-            fits = {
-                i: 1.0 for each in sure[: 1 if takes_arms_view else 2] for i in contenders(each)
-            } or fits | others
+        """A bare "left" is the speaker's, except in a crowd."""
+        if not self.crowded:
+            fits = self._find(reference, None, self.focus.noun)
+        elif is_placed(reference):
+            fits = pick_out(self.chain, reference, self.focus.noun, self._exactly)
+        else:
+            fits = self._from_either_side(reference)
         return (
             self._pointed_at(fits) if reference.quantity == "the" and not reference.count else fits
         )
@@ -91,20 +78,21 @@ class Grounder:
     def within(self, reference: Reference, among: Fits) -> Fits:
         return self._find(reference, among, "")
 
-    def _checked(self, reference: Reference) -> Fits:
-        """In a crowd, a relation said with a superlative confirms it, and does not overrule it."""
-        fits = self._find(reference, None, self.focus.noun)
-        own = tuple(c for c in reference.constraints if c.kind in ("rank", "side", "among"))
-        if (
-            self.crowded
-            and fits
-            and own != reference.constraints
-            and any(c.kind == "rank" and c.by for c in own)
-        ):
-            fits |= self._find(
-                Reference(reference.noun, reference.colors, own), None, self.focus.noun
-            )
-        return fits
+    def _exactly(self, reference: Reference, kind: str, landmark: bool) -> Fits:
+        return replace(self, of_landmarks=landmark)._find(reference, None, kind)
+
+    def _from_either_side(self, reference: Reference) -> Fits:
+        """Where it matters whose left is meant, that has to be asked."""
+        views = [
+            replace(self, viewer=viewer)._find(reference, None, self.focus.noun)
+            for viewer, likelihood in viewers(reference).items()
+            if likelihood == 1
+        ]
+        first, last = views[0] or views[-1], views[-1] or views[0]
+        if contenders(first).keys() == contenders(last).keys():
+            return first
+        agreed = {node: min(fit, last[node]) for node, fit in first.items() if node in last}
+        return doubted(first | last) | (agreed if reference.quantity == "any" else {})
 
     def _find(self, reference: Reference, among: Fits | None, kind: str) -> Fits:
         """`kind` is the noun that "one" stands for."""
@@ -127,7 +115,7 @@ class Grounder:
         if sides and fits:
             narrowed = comparer.on_side(fits, sides, one and (not ranks or sides[0].by == "middle"))
             # Beside a rank, or for "the two on the left", a side is only a rough hint.
-            if reference.count > len(narrowed) and not self.crowded:
+            if reference.count > len(narrowed):
                 narrowed = comparer.ranked(fits, sides[0], {}, reference.count)
             fits = self._compared(sides, narrowed or (doubted(fits) if ranks else {}))
         for rank in sorted(ranks, key=lambda each: each.nth == 1) if fits else ():

@@ -10,7 +10,6 @@ from graphcot_ros.reasoning.grounding.fits import Fits, possible
 from graphcot_ros.reasoning.query import Constraint
 from graphcot_ros.scene.graph import ROBOT_FRAME, USER_FRAME, Edge, Node
 
-ASLANT = 1.6
 INDIRECT = 0.55  # "on the plate", said of what is on something on the plate
 # "The pen left of the stapler" is one this near it, and not another that much farther off.
 ADJACENT_M, LEEWAY_M = 0.1, 0.2
@@ -59,7 +58,7 @@ class Walker:
         if constraint.directly and kind not in DIRECTIONS:
             found = {node: link for node, link in found.items() if link[0] != INDIRECT} or found
         if one and found and (by_nearness or kind in DIRECTIONS):
-            strict = by_nearness or constraint.directly or self.crowded
+            strict = by_nearness or constraint.directly
             gaps = {
                 node: max(gap(nodes[node], nodes[o]) for o in others)
                 for node, (_, others) in found.items()
@@ -71,9 +70,7 @@ class Walker:
             )
             if strict or least < ADJACENT_M:
                 slack = {
-                    n: (0.45 if self.crowded else 0.9) * nodes[n].box.size[:2].min() + 0.005
-                    if strict
-                    else LEEWAY_M
+                    n: 0.9 * nodes[n].box.size[:2].min() + 0.005 if strict else LEEWAY_M
                     for n in found
                 }
                 return possible(
@@ -128,15 +125,9 @@ class Walker:
                 if exact or relation != "under":
                     yield (1.0 if exact and direct else INDIRECT), path
             return
-        # Things that a camera sees a hair apart are said to touch.
-        for name in (
-            ("touching", "next_to")[: 1 + self.crowded] if relation == "touching" else (relation,)
-        ):
-            stored, frame = stored_relation(name, viewer)
-            if edge := graph.edge(node, stored, other, frame):
-                # In a crowd, the next one along counts even where it lies aslant.
-                yield (ASLANT if self.crowded and name in DIRECTIONS else 1.0), (edge,)
-                return
+        stored, frame = stored_relation(relation, viewer)
+        if edge := graph.edge(node, stored, other, frame):
+            yield 1.0, (edge,)
 
 
 def _girth(first: Node, second: Node) -> float:

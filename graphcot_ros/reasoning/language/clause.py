@@ -86,5 +86,5 @@ class Clause:
     @property
     def unknown_words(self) -> list[str]:
         """What has no place in it: unknown words, and known ones that lead nowhere."""
-        loose = self.words(UNKNOWN, "relation", "than", "reach")
+        loose = self.words(UNKNOWN, "relation", "than", "reach", "flanking")
         return [word.text for word in loose if word.text not in ("over", "by", "past")]

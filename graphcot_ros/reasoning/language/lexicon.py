@@ -40,6 +40,8 @@ _SHORT_FORMS = [
         (r"'ve\b", " have"),
         (r"\bu\b(?!盘)", "you"),
         (r"\bur\b", "your"),
+        (r"\b(?:to|on|at) its (left|right)\b(?! and right)(?: hand)?(?: side)?", r"\1 of it"),
+        (r"\b(north|south)(east|west)", r"\1 \2"),
         (r" -+ |--|…|\n", ","),
         (r"&|\+", " and "),
         (r"-+>|→", " to "),
@@ -136,6 +138,11 @@ def base_lexicon() -> Lexicon:
         for word in entries(words)
     ]
     listed = {token.text for token in tokens}
+    tokens += [  # "the five greens"
+        Token(f"{color}s", "color", color, plural=True)
+        for color in vocabulary.colors
+        if f"{color}s" not in listed
+    ]
     tokens += [
         Token(gerund, "verb", token.meaning)
         for token in tokens

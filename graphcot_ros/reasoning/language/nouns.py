@@ -41,6 +41,7 @@ class _Scanner:
         self._contents = ""
         self._owner = ""
         self._grouped = False
+        self._groups: Token | None = None  # "pairs", in "two pairs of"
 
     def scan(self) -> Thing | None:
         first = self._peek()
@@ -82,6 +83,9 @@ class _Scanner:
             self._owner = token.text
         elif token.kind == "group" and (following.meaning == "of" or token.chinese):
             self._grouped, self._words = True, []  # "a small group": no small things
+            self.index += following.meaning == "of"
+        elif token.kind == "groups":
+            self._grouped, self._groups, self._words = True, token, []
             self.index += following.meaning == "of"
         elif token.kind in _SPATIAL and not token.chinese:
             if (self._after_thing and not started) or (described and token.kind != "most"):
@@ -143,6 +147,10 @@ class _Scanner:
                     return
             elif token.kind == "noun" and named and self._heads[-1].kind != "noun":
                 return
+            elif token.kind == "group" and named and not (token.chinese or self._heads[-1].plural):
+                self._grouped = True  # "the green block cluster"
+                self.index += 1
+                return
             elif token.kind not in _HEADS or (named and token.kind != "noun"):
                 break
             elif named and self._heads[-1].plural:
@@ -179,6 +187,7 @@ class _Scanner:
         words, heads = self._words, self._heads
         articles = {word.meaning for word in words if word.kind == "article"}
         count = next((int(word.meaning) for word in words if word.kind == "number"), 0)
+        count = count or int(self._groups.meaning or 0 if self._groups else 0)
         noun, detail, contents = self._name()
         head = heads[-1] if heads else _END
         rest = "rest" in articles or head.meaning == "rest"
@@ -197,7 +206,7 @@ class _Scanner:
             quantity = "any"
         elif not count and (
             "all" in articles
-            or head.plural
+            or any(word.plural for word in (head, *words))
             or head.meaning in ("ones", "things", "rest")
             or self._grouped
             or (rest and not measured and (head.chinese or not heads))
@@ -224,9 +233,8 @@ class _Scanner:
             detail=detail,
         )
         text = joined(token.text for token in self._tokens[self._start : self.index])
-        return Thing(
-            TABLE if head.kind == "table" else reference, text, head.kind != UNKNOWN, self._grouped
-        )
+        reference = TABLE if head.kind == "table" else reference
+        return Thing(reference, text, head.kind != UNKNOWN, self._grouped, bool(self._groups))
 
     def _name(self) -> tuple[str, str, tuple[str, ...]]:
         """The noun, the unknown words that go with it, and what it is said to contain."""

@@ -22,6 +22,7 @@ class Thing:
     text: str
     known: bool = True  # its noun is in a list, or it has none
     grouped: bool = False
+    twice: bool = False  # two such groups
     folded: bool = False  # it has taken in the Chinese phrases that stood before it
 
     def change(self, **fields: Any) -> "Thing":
@@ -53,6 +54,7 @@ class Place:
     bound: bool = False  # to the noun just before it
     rises: bool = False  # it follows "and" or a comma, so it is about the first noun
     describes: bool = False  # it follows "that is", so it is no destination
+    inverted: bool = False  # it was said of the anchor: "with a cup behind it"
 
     def added_to(self, reference: Reference, anchors: Sequence[Reference] = ()) -> Reference:
         anchors = anchors or [settled(anchor.reference) for anchor in self.anchors]
@@ -97,6 +99,11 @@ def merged(first: Reference, second: Reference) -> Reference:
     )
 
 
+def has_ordinal(reference: Reference) -> bool:
+    """One that has yet to be told which way it counts."""
+    return any(each.kind == "rank" and not each.by for each in reference.constraints)
+
+
 def settled(reference: Reference) -> Reference:
     """An ordinal counts along the first direction that was named with it."""
     if (
@@ -109,7 +116,10 @@ def settled(reference: Reference) -> Reference:
     if not (ordinal and axes):
         return reference
     axis = min(axes, key=lambda c: (c.kind != "rank", c.by in SIZES))
-    counted = replace(axis, kind="rank", nth=ordinal.nth)
+    # "The last on the left" is at the left end, and "the last from the left" at the other.
+    counted = replace(
+        axis, kind="rank", nth=abs(ordinal.nth) if axis.kind == "side" else ordinal.nth
+    )
     rest = (counted if c is axis else c for c in reference.constraints if c is not ordinal)
     return replace(reference, constraints=tuple(rest))
 

@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from msgspec.structs import replace
 
 from graphcot_ros.reasoning.language.clause import VERBS, Clause, Phrase
+from graphcot_ros.reasoning.language.commands import receives
 from graphcot_ros.reasoning.language.lexicon import UNKNOWN, Token
 from graphcot_ros.reasoning.language.parts import (
     Item,
     Place,
     Thing,
     any_word,
+    has_ordinal,
     is_word,
     item_at,
     merged,
 )
 from graphcot_ros.reasoning.language.places import INVERSE
-from graphcot_ros.reasoning.query import SIZES, TABLE, Reference
+from graphcot_ros.reasoning.query import IT, SIZES, TABLE, Constraint, Reference
+from graphcot_ros.scene.vocabulary import load_vocabulary
 
 _ALL, _ANY = Reference("one", quantity="all"), Reference("one", quantity="any")
 _THAT = Reference("one", pronoun="this")
@@ -44,12 +48,22 @@ class _Gatherer:
 
     def take(self, index: int, item: Item) -> None:
         clause, items = self.clause, self.clause.items
+        last = self.into[-1].places[-1] if self.into and self.into[-1].places else None
         if isinstance(item, Token):
+            if last and last is item_at(items, index - 1) and _turn_round(last, item):
+                items[index] = Token(item.text, "filler")
             self._switch(item)
             return
         negated = bool(self.into or clause.has("ask")) and is_word(item_at(items, index - 1), "not")
         marker = item_at(items, index - 1 - negated)
         if isinstance(item, Thing):
+            if last and last.inverted and _is_about_it(item_at(items, index + 1)):
+                # "With a cup behind it and a can in front of it."
+                self.into[-1].places.append(Place(Constraint("holding"), [item], rises=True))
+                return
+            goes_on = is_word(marker, "and") and is_word(item_at(items, index + 1), "is")
+            if goes_on and item.reference == IT and clause.things:  # "… is red and it is in front"
+                return
             everything = item.reference.quantity == "all" and not item.reference.colors
             if (
                 self.into is clause.excluded
@@ -63,7 +77,9 @@ class _Gatherer:
         item.negated |= negated
         item.describes = is_word(marker, "which") or item.negated
         listed = any_word(items[max(index - 3, 0) : index], "and", "comma")
-        item.rises = listed and is_word(marker, "and", "comma", "which", "is", "too")
+        item.rises |= listed and is_word(marker, "and", "comma", "which", "is", "too")
+        # "In the pile, take the one nearest to you": the pile is not what is nearest.
+        item.rises |= bool(last and self.into[-1].thing is marker and marker is not None)
         if self.into is clause.excluded and self.into and _is_destination(item, clause):
             self.into = clause.phrases
         if not self.into:
@@ -87,7 +103,7 @@ class _Gatherer:
 
     def _add_place(self, phrase: Phrase, place: Place) -> None:
         last, kind = phrase.places[-1] if phrase.places else None, place.constraint.kind
-        about_it = bool(place.anchors) and place.anchors[0].reference.pronoun in ("it", "them")
+        about_it = _is_about_it(place)
         if (
             last
             and last.constraint.kind == "holding"
@@ -96,6 +112,12 @@ class _Gatherer:
             # "The cup with a spoon next to it."
             kind = INVERSE.get(kind, kind) if about_it else "holding"
             last.constraint = replace(last.constraint, kind=kind, viewer=place.constraint.viewer)
+            last.inverted = about_it
+        elif kind == "exceeds" and last and last.constraint.kind == "rank" and not last.anchors:
+            # "Farther from you than the cup."
+            last.constraint, last.anchors = replace(last.constraint, kind=kind), place.anchors
+        elif phrase.thing and place.link == "from" and _counts_from(phrase.thing, place):
+            phrase.places.append(Place(Constraint("rank", by="near"), place.anchors))
         elif kind == "holding" and phrase.thing and not place.anchors[0].known:
             phrase.thing.change(detail=place.anchors[0].reference.noun)  # "with wheels"
         else:
@@ -158,6 +180,33 @@ class _Gatherer:
             topic.after_verb or topic.places or self.clause.has("object_mark")
         )
         return fronted and thing.chinese and thing.headless
+
+
+def _is_about_it(item: Item | None) -> bool:
+    anchors = item.anchors if isinstance(item, Place) and item.constraint.kind != "between" else []
+    return bool(anchors) and anchors[0].reference.pronoun in ("it", "them")
+
+
+def _turn_round(place: Place, word: Token) -> bool:
+    """Gives "with a cup underneath" the relation that its last word implies, if there is one."""
+    relation = {"flanking": "between", "relation": INVERSE.get(word.meaning)}.get(word.kind)
+    if place.constraint.kind != "holding" or not relation:
+        return False
+    # "Above" is also said of what is on a thing, and unlike "on", of things spread flat.
+    kind: Any = "above" if relation == "on" else relation
+    place.constraint, place.inverted = replace(place.constraint, kind=kind), True
+    return True
+
+
+def _counts_from(thing: Thing, place: Place) -> bool:
+    """ "The second block from the red one", but not "the second block from the tray"."""
+    if place.constraint.kind != "on" or place.anchors[0].several:
+        return False
+    said, start = thing.reference, place.anchors[0].reference
+    alike = start.noun in ("one", said.noun, *load_vocabulary().colors) or thing.headless
+    # In "the second from the leftmost", people differ on whether that one counts.
+    alike &= start.colors != said.colors or start.noun not in ("one", said.noun)
+    return has_ordinal(said) and alike and start != TABLE and not receives(start)
 
 
 def _described(last: Phrase, thing: Thing, relative: bool) -> Thing | None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphcot_ros.reasoning.language.lexicon import Token
-from graphcot_ros.reasoning.language.parts import Item, Place, Thing, is_word, item_at
+from graphcot_ros.reasoning.language.parts import Item, Place, Thing, has_ordinal, is_word, item_at
 from graphcot_ros.reasoning.query import Constraint
 
 RELATION_OF = {
@@ -35,10 +35,13 @@ INVERSE: dict[str, Any] = {
     "behind": "in_front_of",
     "on": "holding",
     "inside": "holding",
-    "above": "holding",
+    "above": "below",
+    "below": "above",
     "under": "on",
     "next_to": "next_to",
 }
+# These say where a thing is in a picture of the table, and not what it rests on.
+_PICTURED = {"north": "above", "upper": "above", "south": "below", "lower": "below"}
 _LINKED = {"in": "inside", "into": "inside", "of": "among", "among": "among", "with": "holding"}
 _CODES = {
     "viewer": "v",
@@ -78,6 +81,10 @@ def find_places(items: Sequence[Item]) -> list[Item]:
             found += [items[index]] if match[0] in "?v" else []
             index += 1
             continue
+        if counted := _counted_from_viewer(found, items, index):
+            found.append(counted)
+            index += 2
+            continue
         index = match.end()
         anchors = _anchors(items, index, words) if match[0][-1] not in "vwdma" else []
         places, taken = _read(words, anchors)
@@ -87,17 +94,33 @@ def find_places(items: Sequence[Item]) -> list[Item]:
         index += 2 * len(anchors) - 1 if taken else 0
         for place in places:
             place.bound = words[0].moved
-        found += [place for place in places if not _is_idle(place)] if places else words
+        # "In the pile on the left" names a group, and "in the front row" only a side.
+        following = item_at(items, index)
+        placed = isinstance(following, Token) and _code(following) != "?" and not following.moved
+        found += [each for each in places if not _is_idle(each, placed)] if places else words
     return found
 
 
-def _is_idle(place: Place) -> bool:
+def _counted_from_viewer(found: Sequence[Item], items: Sequence[Item], index: int) -> Place | None:
+    """ "The third block away from you"."""
+    before = item_at(found, len(found) - 1 - is_word(item_at(found, len(found) - 1), "particle"))
+    viewer = item_at(items, index + 1)
+    if not (isinstance(before, Thing) and isinstance(viewer, Token) and viewer.kind == "viewer"):
+        return None
+    if not (is_word(items[index], "link", meaning="from") and has_ordinal(before.reference)):
+        return None
+    return Place(Constraint("rank", by="near", viewer=viewer_of([viewer])))
+
+
+def _is_idle(place: Place, placed: bool) -> bool:
     """ "In the pile" and "with them" narrow nothing down."""
     anchor = place.anchors[0] if place.anchors else None
     if anchor and anchor.reference.pronoun:
         return place.link == "with"
-    vague = anchor and anchor.grouped and anchor.headless and not anchor.reference.colors
-    return bool(vague) and place.constraint.kind == "among"
+    if placed or not (anchor and anchor.grouped and anchor.headless):
+        return False
+    said = anchor.reference
+    return place.constraint.kind == "among" and not (said.colors or said.count or said.constraints)
 
 
 def _stranded(found: list[Item], words: Sequence[Token]) -> Place | None:
@@ -144,6 +167,10 @@ def _anchors(items: Sequence[Item], start: int, words: Sequence[Token]) -> list[
     return anchors
 
 
+def _is_cluster(thing: Thing) -> bool:
+    return thing.grouped and thing.reference.count != 2
+
+
 def _read(words: Sequence[Token], anchors: list[Thing]) -> tuple[list[Place], bool]:
     """The places that one phrase names, and whether the anchors belong to it."""
     kinds = {word.kind: word.meaning for word in reversed(words)}
@@ -154,6 +181,11 @@ def _read(words: Sequence[Token], anchors: list[Thing]) -> tuple[list[Place], bo
         constraint = Constraint(kind, by=by, viewer=viewer, directly=directly)
         return Place(constraint, things or [], link if words[0].kind == "link" else "")
 
+    if anchors and anchors[0].twice:
+        ends = anchors[0].change(quantity="the" if anchors[0].reference.count else "all")
+        return [place("between", [ends, replace(ends)])], True
+    if kinds.get("relation") == "between" and len(anchors) == 1 and _is_cluster(anchors[0]):
+        return [place("side", by="middle"), place("among", anchors)], True
     if "alone" in kinds:
         return [place("alone")], bool(anchors)
     if "than" in kinds:
@@ -192,8 +224,13 @@ def _read(words: Sequence[Token], anchors: list[Thing]) -> tuple[list[Place], bo
     within &= directions != ["front"]
     within |= words[0].moved or utmost or (len(directions) > 1 and anchors[0].several)
     within |= directions == ["middle"] and len(anchors) == 1 and not anchors[0].reference.count
+    within |= words[0].text in ("upper", "lower") and anchors[0].several  # "the lower of the two"
     if words[-1].meaning == "of" and within:
         return [*sides, place("among", anchors)], True
     if words[-1].meaning != "of" and (utmost or words[0].moved):
         return [*sides, *_read(words[-1:], anchors)[0]], True
-    return [place(RELATION_OF[each], anchors) for each in directions], True
+    pictured = {word.meaning: _PICTURED[word.text] for word in words if word.text in _PICTURED}
+    places = [place(pictured.get(each, RELATION_OF[each]), anchors) for each in directions]
+    for later in places[1:]:  # "to the upper left of" says both of one thing
+        later.rises = True
+    return places, True

@@ -106,7 +106,8 @@ def _fragment(utterance: Utterance, clause: Clause) -> None:
         utterance.unknown += clause.unknown_words if utterance.moves else []
         utterance.fallback = only(Command("unsupported", word=clause.unknown_words[-1]))
         return
-    if not first.thing and len(first.places) == 2 and first.places[1].link == "with":
+    second = first.places[1] if len(first.places) == 2 else None
+    if not first.thing and second and second.link == "with" and second.anchors:
         first.thing = first.places.pop().anchors[0]  # "Into the basket with the mug."
     if clause.followed and not (
         utterance.follows or utterance.choices or (directed and first.thing)

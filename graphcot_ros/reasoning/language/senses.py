@@ -119,6 +119,13 @@ def _is_exactly(at: _Context) -> bool:
     return not placed and leads
 
 
+def _is_spatial(at: _Context) -> bool:
+    """ "The block that is before the red one", but "take the block before the red one"."""
+    said_of_it = any(each.kind in ("which", "is") for each in at.earlier[-2:])
+    follows = at.previous.kind in ("which", "is", "directly") and said_of_it
+    return not at.rivals & {"before", "after"} or follows
+
+
 # The first kind whose test passes is taken. A kind without a test always passes, after these.
 _TESTS: dict[str, Callable[[_Context], bool]] = {
     "yes": lambda at: at.alone or at.rivals == {"yes"},
@@ -145,7 +152,10 @@ _TESTS: dict[str, Callable[[_Context], bool]] = {
     ),
     "number": lambda at: (
         "thing" not in at.rivals
-        or (at.next_is({"noun", "color", "size"}) and at.previous.kind not in ("color", "size"))
+        or (
+            at.next_is({"noun", "color", "size", "group"})
+            and at.previous.kind not in ("color", "size")
+        )
     ),
     "which": lambda at: (
         "article" not in at.rivals
@@ -166,7 +176,8 @@ _TESTS: dict[str, Callable[[_Context], bool]] = {
     "direction": lambda at: (
         "particle" not in at.rivals or at.nominal or at.previous.kind in ("link", "most", "reach")
     ),
-    "relation": lambda at: True,
+    "relation": _is_spatial,
+    "groups": lambda at: any(each.meaning in ("between", "middle") for each in at.earlier[-4:]),
 }
 
 
@@ -188,9 +199,16 @@ def choose_senses(words: Sequence[tuple[Token, ...]]) -> list[Token]:
         )
         if token.kind == UNKNOWN and tokens and _runs_on(tokens[-1], token):
             token = replace(token, text=joined([tokens.pop().text, token.text]))
-        if token.kind != "filler":
+        if token.text == "one of" and tokens and _describes_one(tokens[-1]):
+            tokens += [Token("one", "thing", "one"), Token("of", "link", "of")]
+        elif token.kind != "filler":
             tokens.append(token)
     return tokens
+
+
+def _describes_one(earlier: Token) -> bool:
+    """ "The left one of the cups" is not any one of them."""
+    return earlier.kind in ("direction", "utmost", "reach", "color", "size", "ordinal")
 
 
 def _runs_on(earlier: Token, unknown: Token) -> bool:

@@ -14,7 +14,7 @@ from graphcot_ros.reasoning.language.commands import (
     simple,
 )
 from graphcot_ros.reasoning.language.lexicon import UNKNOWN
-from graphcot_ros.reasoning.language.parts import Place, Thing, combinations
+from graphcot_ros.reasoning.language.parts import Place, Thing, combinations, has_ordinal, merged
 from graphcot_ros.reasoning.query import IT, MOTIONS, Command, Constraint, Query, Reading, Reference
 from graphcot_ros.scene.vocabulary import load_vocabulary
 
@@ -82,6 +82,7 @@ class Utterance:
             self.unwanted += references_of(clause.excluded)
         if named:
             said_of_it = [p for each in clause.predicate if not each.thing for p in each.places]
+            self._as_landmark(named[0])
             named[0].places += self.scope + ([] if clause.has("not") else said_of_it)
             self.mention, self.scope, clause.phrases = named[0], [], named[:1]
             self.fallback = simple(clause, "ask" if topic else "mention", topic=topic)
@@ -100,10 +101,11 @@ class Utterance:
             if mention and not phrase.thing:
                 goes = any(p.anchors and p.constraint.kind != "among" for p in phrase.places)
                 phrase.thing = Thing(IT if goes else Reference("one"), "")
+            landmark = self._as_landmark(phrase)
             if phrase.thing:
                 reference = (
                     _within(phrase, phrase.thing.reference, mention)
-                    if mention
+                    if mention and not landmark
                     else phrase.thing.reference
                 )
                 if reference.noun == "one" and self.unwanted:
@@ -143,6 +145,24 @@ class Utterance:
             for cost, chosen in combinations(self.choices or [fallback])
         ]
 
+    def _as_landmark(self, phrase: Phrase) -> bool:
+        """Puts what was mentioned in the place of "behind it" or "next to those two"."""
+        thing = phrase.thing
+        if not (self.mention and thing) or thing.reference.pronoun or phrase is self.mention:
+            return False
+        mention = references_of([self.mention])[0]
+        mention = replace(mention, quantity="the") if mention.quantity == "any" else mention
+        anchors = [
+            anchor
+            for place in phrase.places
+            if place.constraint.kind not in ("among", "inside", "on")
+            for anchor in place.anchors
+            if _names_again(anchor, mention)
+        ]
+        for anchor in anchors:
+            anchor.reference = mention
+        return bool(anchors)
+
     def _meeting_need(self, reference: Reference) -> Reference:
         """After "I am hungry", "something" and "it" are food."""
         labels = load_vocabulary().labels(reference.noun, perceived=False)
@@ -150,6 +170,20 @@ class Utterance:
         if not (self.need and vague) or reference.colors or (reference.pronoun and self.moves):
             return reference
         return replace(reference, purpose=self.need.purpose, quantity="the", pronoun="")
+
+
+def _names_again(anchor: Thing, mention: Reference) -> bool:
+    said, several = anchor.reference, mention.quantity == "all" or mention.count > 1
+    if said.pronoun:
+        return said.pronoun == "them" if several else said.pronoun in ("it", "this")
+    pointed = anchor.text.startswith(("that ", "this ", "those ", "these "))
+    by_color = (said.noun,) == mention.colors  # "the orange", after an orange block
+    return (
+        (by_color or said.noun in ("one", mention.noun))
+        and (by_color or said.colors == mention.colors != () or (pointed and not said.colors))
+        and (anchor.several, said.count or mention.count) == (several, mention.count)
+        and not (said.constraints or said.other or said.quantity == "any")
+    )
 
 
 def _within(phrase: Phrase, reference: Reference, mention: Reference) -> Reference:
@@ -170,10 +204,16 @@ def _within(phrase: Phrase, reference: Reference, mention: Reference) -> Referen
         and not reference.other
     ):
         phrase.places = [p for p in phrase.places if not _is_of_those(p)]
+        axes = [each for each in mention.constraints if each.kind == "rank" and each.by]
+        if has_ordinal(reference) and axes and not (mention.count or phrase.places):
+            # "Counting the cups from the left, take the second."
+            return replace(merged(mention, reference), quantity="the")
         group = Constraint("among", (replace(mention, quantity="the" if mention.count else "all"),))
         return replace(reference, constraints=(group, *reference.constraints))
     return replace(reference, noun=mention.noun) if reference.noun == "one" else reference
 
 
 def _is_of_those(place: Place) -> bool:
+    if place.constraint.kind == "inside":  # "in that area"
+        return place.link == "in" and place.anchors[0].reference.pronoun == "this"
     return place.constraint.kind == "among" and place.anchors[0].headless
