@@ -5,7 +5,18 @@ from pathlib import Path
 from setuptools import setup
 
 SHARE = "share/graphcot_ros"
-FOLDERS = ("action", "config", "config/language", "config/robots", "launch", "msg", "srv", "urdf")
+FOLDERS = (
+    "action",
+    "config",
+    "config/cameras",
+    "config/drivers",
+    "config/language",
+    "config/robots",
+    "launch",
+    "msg",
+    "srv",
+    "urdf",
+)
 
 # The same layout as a colcon install. It carries the interface sources, compiled on first use.
 setup(

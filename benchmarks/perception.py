@@ -46,13 +46,13 @@ def film(world: World, mover: int | None) -> Iterator[Shot]:
     camera = Transform(
         None, world.profile.base_frame, CAMERA_OPTICAL_FRAME, base_from_optical(world.scene.seed)
     )
-    with contextlib.closing(RgbdRenderer(world.model, world.scene.seed)) as renderer:
+    with contextlib.closing(RgbdRenderer(world.model, world.scene)) as renderer:
         for number in range(FRAMES):
             if mover is not None:
                 world.shift_object(mover, (0, STEP_M * (1 if number % 2 else -1), 0))
             before = world.link_transforms()
             world.step(10)
-            frame = renderer.render(world.time, world.data.qpos)
+            frame = renderer.render(world.time, world.configuration())
             world.step(10)
             yield Shot(frame, [camera, *before, *world.link_transforms()])
 

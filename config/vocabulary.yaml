@@ -9,7 +9,7 @@ objects:
   glass: {cm: [5, 22], en: [glass, cup], zh: [玻璃杯, 杯子, 杯], looks: [drinking glass]}
   bowl: {cm: [8, 35], en: [bowl], zh: [碗], looks: [bowl, empty ceramic bowl]}
   plate: {cm: [12, 35], en: [plate, dish], zh: [盘子, 碟子]}
-  tray: {cm: [20, 60], en: [tray], zh: [托盘]}
+  tray: {cm: [20, 60], flat: [3.5, 60], en: [tray], zh: [托盘]}
   bottle: {cm: [7, 40], en: [bottle, water bottle], zh: [瓶子, 水瓶, 瓶], looks: [bottle, plastic bottle]}
   can: {cm: [5, 28], en: [can, tin, soda can, tin can], zh: [易拉罐, 罐子, 罐头, 罐], looks: [soda can, tin can]}
   jar: {cm: [5, 30], en: [jar], zh: [玻璃罐, 罐子, 罐]}

@@ -48,13 +48,13 @@ def _start_nodes(context: LaunchContext) -> list[Action]:
                     for name, value in spec.parameters.items()
                 }
             ],
-            additional_env=node_environment(arguments.domain_id),
+            additional_env=node_environment(arguments.isolated_domain),
             output="screen",
             on_exit=_end_on_bad_input,
         )
         for spec in node_specs(resolve_parameters(arguments))
     ]
-    return [LogInfo(msg=joining_hint(arguments.domain_id)), *nodes]
+    return [LogInfo(msg=joining_hint(arguments.isolated_domain)), *nodes]
 
 
 def _end_on_bad_input(event: ProcessExited, context: LaunchContext) -> None:

@@ -8,3 +8,4 @@ string[] taught_names   # also of objects that are not here
 string model            # that made the embeddings
 float64[<=6] pointing   # origin and direction of the user's finger or gaze, if that is known
 geometry_msgs/Pose[<=1] spout  # a dispenser's outlet; x points out of the machine
+Obstacles obstacles

@@ -10,8 +10,8 @@ import pytest
 
 from graphcot_ros.cli.plan import converse
 from graphcot_ros.evaluation.episode import run_episode
-from graphcot_ros.evaluation.suites import Task
-from graphcot_ros.pipeline.arguments import LaunchArguments, resolve_parameters
+from graphcot_ros.evaluation.suites import Task, suite_task
+from graphcot_ros.pipeline.arguments import parse_arguments, resolve_parameters
 from graphcot_ros.pipeline.session import Listener
 from graphcot_ros.reasoning.dialogue.conversation import Conversation
 from graphcot_ros.scene.box import Box
@@ -48,13 +48,34 @@ def desk():
     )
 
 
+def unchecked(*words):
+    """The nodes' parameters, without the calibration check that a real driver calls for."""
+    parameters = resolve_parameters(parse_arguments(words))
+    return replace(parameters, calibration=replace(parameters.calibration, require_check=False))
+
+
 @contextlib.contextmanager
-def lockstep(models, scene="demo", seed=0, steps=None, lessons=None, memory=None, **planner):
+def lockstep(
+    models,
+    scene="demo",
+    seed=0,
+    steps=None,
+    lessons=None,
+    memory=None,
+    launch=(),
+    policy=None,
+    **planner,
+):
+    """`launch` has name:=value words; `policy` and the rest are parameters of those nodes."""
     from graphcot_ros.pipeline.lockstep import Lockstep
 
     scene = make_scene(scene, seed) if isinstance(scene, str) else scene
-    parameters = resolve_parameters(LaunchArguments(seed=scene.seed))
-    parameters = replace(parameters, planner=replace(parameters.planner, **planner))
+    parameters = unchecked(f"seed:={scene.seed}", *launch)
+    parameters = replace(
+        parameters,
+        planner=replace(parameters.planner, **planner),
+        policy=replace(parameters.policy, **policy or {}),
+    )
     listener = Listener() if steps is None else Listener(steps.append)
     with contextlib.closing(
         Lockstep(parameters, scene, models, listener, lessons, memory)
@@ -83,7 +104,12 @@ def run_until(session, steps, words):
 def assert_clean(result):
     assert result.outcome.success and result.score.success, result.outcome.reply
     assert result.score.wrong_object == result.score.collisions == 0
-    assert result.score.limit_violations == 0
+    assert result.score.limit_violations == result.score.driver_faults == 0
+
+
+def suite_episode(session, suite):
+    scene = session.world.scene
+    return run_episode(session, session.world.profile, scene, suite_task(suite, scene))
 
 
 def episode(session, text, *goals):

@@ -20,12 +20,24 @@ from graphcot_ros.sim.world import World
 BASE = "fr3_link0"
 
 
-class Table:
-    def __init__(self, models, scene, lessons=None):
-        self.world, self.models = World(load_profile("fr3"), scene), models
-        self.renderer = RgbdRenderer(self.world.model, scene.seed)
-        self.perception = Perception(SceneGraphParameters(), lessons)
+class Camera:
+    def __init__(self, scene):
+        self.world = World(load_profile("fr3"), scene)
+        self.renderer = RgbdRenderer(self.world.model, scene)
         self.pose = base_from_optical(scene.seed)
+
+    def film(self, pose, name="camera"):
+        camera = self.world.model.camera("camera")
+        camera.pos = pose[:3, 3]
+        camera.quat = np.roll(quaternion_of(pose @ np.diag([1, -1, -1, 1])), 1)
+        frame = self.renderer.render(self.world.time, self.world.configuration())
+        return replace(frame, frame_id=name)
+
+
+class Table(Camera):
+    def __init__(self, models, scene, lessons=None):
+        super().__init__(scene)
+        self.models, self.perception = models, Perception(SceneGraphParameters(), lessons)
         self.jobs = 0
 
     def orbit(self, angle):
@@ -35,14 +47,10 @@ class Table:
     def shoot(self, pose=None, name="camera", told=None):
         """A frame from `pose`, with TF saying that the camera is at `told`."""
         pose = self.pose if pose is None else pose
-        camera = self.world.model.camera("camera")
-        camera.pos = pose[:3, 3]
-        camera.quat = np.roll(quaternion_of(pose @ np.diag([1, -1, -1, 1])), 1)
         self.world.step(50)
-        now = self.world.time
-        placed = Transform(now, BASE, name, pose if told is None else told)
+        placed = Transform(self.world.time, BASE, name, pose if told is None else told)
         self.perception.transforms.add([placed, *self.world.link_transforms()])
-        return replace(self.renderer.render(now, self.world.data.qpos), frame_id=name)
+        return self.film(pose, name)
 
     def take(self, frame):
         jobs = self.perception.process(frame)

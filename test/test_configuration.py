@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,10 @@ from builders import graphcot
 
 from graphcot_ros.calibration.file import Calibration, read_calibration, write_calibration
 from graphcot_ros.core.errors import BadInputError
+from graphcot_ros.core.resources import profile_path, write_atomically
 from graphcot_ros.pipeline.arguments import parse_arguments, resolve_parameters
+from graphcot_ros.robot.description import joint_limits
+from graphcot_ros.robot.profile import load_profile
 
 CALIBRATION = """\
 parameters:
@@ -75,8 +79,10 @@ def test_a_parameter_file_reaches_its_nodes(tmp_path):
     [
         ("controller: {ros__parameters: {watchdog: 1}}", "did you mean 'watchdog_s'"),
         ("controler: {ros__parameters: {watchdog_s: 1}}", "did you mean 'controller'"),
+        ("policy: {ros__parameters: {delay_s: 1}}\npolicy: {}", "'policy' comes twice on line 2"),
+        ("scene_graph: {ros__parameters: {keep_out: 0 0 0 1 1}}", "no box"),
         ("controller: {watchdog_s: 1}", "ros__parameters"),
-        ("controller: {ros__parameters: {watchdog_s: .nan}}", "from 0.1 to 2"),
+        ("controller: {ros__parameters: {watchdog_s: .nan}}", "from 0.3 to 2"),
         ("planner: {ros__parameters: {attempts: 1.5}}", "whole number"),
     ],
 )
@@ -94,6 +100,8 @@ def test_a_bad_parameter_file_names_its_fault(tmp_path, content, cause):
         (["demo", "--backend", "unity"], "use mujoco"),
         (["demo", "--video", "/no/such/folder/a.mp4"], "another --video"),
         (["up", "sede:=3"], "did you mean 'seed'"),
+        (["up", "keep_out:=0 0 0 1 1 1", "keep_out:=1 1 1 2 2 2"], "given twice"),
+        (["up", "backend:=real"], "calibrate live"),
         (["up", "seed=3"], "name:=value"),
         (["up", "domain_id:=0"], "from 1 to 101"),
         (["up", "calibration:=/no/such.calib"], "calibration:=FILE"),
@@ -106,6 +114,48 @@ def test_bad_input_gets_one_sentence_and_status_2(tmp_path, arguments, cause):
     result = graphcot(*arguments, cwd=tmp_path)
     assert result.returncode == 2 and cause in result.stderr
     assert len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("1.38,", "79,", "radians"),
+        ("0.147", "147", "metres"),
+        ("palm_span: 0.155", "palm_span: 155", "metres"),
+        ("joint_2,", "joint_1,", "twice"),
+        ("[0.8, 0.6,", "[0.6, 0.6,", "rise or to fall"),
+        ("max_jerk: [1000, ", "max_jerk: [", "6 values"),
+        ("marker:", "markers:", "markers"),
+        ("base_link\njoints", "base\njoints", "Unknown link"),
+        ("version: 1", "version: 2", "upgrade"),
+    ],
+)
+def test_a_bad_robot_profile_names_its_fault(tmp_path, old, new, cause):
+    text = profile_path("robot", "gen3").read_text()
+    (path := tmp_path / "arm.yaml").write_text(text.replace(old, new))
+    with pytest.raises(BadInputError, match=cause):
+        joint_limits(load_profile(str(path)))
+
+
+def test_a_real_arm_is_cautious_by_default_whatever_its_camera_profile_says(tmp_path):
+    (path := tmp_path / "c.calib").write_text(CALIBRATION)
+    words = ["backend:=real", f"calibration:={path}"]
+    real = resolve_parameters(parse_arguments(words))
+    assert real.planner.confirm and real.calibration.require_check and real.simulator is None
+    assert (real.controller.speed, real.controller.output) == (0.3, "trajectory")
+    (camera := tmp_path / "camera.yaml").write_text("require_check: false")
+    with pytest.raises(BadInputError, match="require_check"):
+        resolve_parameters(parse_arguments([*words, f"camera:={camera}"]))
+
+
+def test_writing_follows_a_link_and_spares_what_is_no_file(tmp_path):
+    (link := tmp_path / "link").symlink_to(tmp_path / "file")
+    write_atomically(link, b"new")
+    assert link.is_symlink() and (tmp_path / "file").read_bytes() == b"new"
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(OSError, match="not a regular file"):
+        write_atomically(pipe, b"")
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_the_launch_file_needs_only_what_a_ros_installation_has():

@@ -11,7 +11,7 @@ from graphcot_ros.core.errors import TransformError, UnreachableError
 from graphcot_ros.core.geometry import invert, make_pose, pose_error, top_down_pose, yaw_rotation
 from graphcot_ros.core.observation import Transform
 from graphcot_ros.robot.frames import TransformBuffer
-from graphcot_ros.robot.paths import plan_legs
+from graphcot_ros.robot.paths import ON_COURSE, transits
 from graphcot_ros.scene.box import Box
 from graphcot_ros.scene.relations import compute_edges
 
@@ -57,7 +57,8 @@ def test_paths_reach_the_table_within_limits_and_above_the_transit_height(
 ):
     position = (reach * np.cos(bearing), reach * np.sin(bearing), z)
     goal = top_down_pose(position, bearing - np.pi / 2 + twist)
-    up, across, down = plan_legs(kinematics, kinematics.profile.home, goal, 0.3)
+    up, swing, down = next(transits(kinematics, kinematics.profile.home, goal, 0.3))
+    across = swing.between(*ON_COURSE)
     assert pose_error(kinematics.forward(down[-1]), goal) < (1e-4, 1e-3)
     assert min(kinematics.forward(q)[2, 3] for q in across) > 0.3 - 1e-3
     assert all(np.allclose(kinematics.forward(q)[:2, 3], position[:2], atol=1e-3) for q in down)

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import assert_clean, episode, graphcot, lockstep, run_until
+from builders import assert_clean, episode, graphcot, lockstep, run_until, suite_episode
 
 from graphcot_ros.core.geometry import make_pose
 from graphcot_ros.core.observation import Transform
-from graphcot_ros.evaluation.episode import run_episode
 from graphcot_ros.evaluation.suites import TrueGoal, suite_task
 from graphcot_ros.sim.layout import made
 from graphcot_ros.sim.scenes import make_scene
@@ -59,8 +58,7 @@ def tool_of(session):
 )
 def test_suite_tasks(models, suite, seed):
     with lockstep(models, suite, seed) as session:
-        scene = session.world.scene
-        result = run_episode(session, session.world.profile, scene, suite_task(suite, scene))
+        result = suite_episode(session, suite)
     assert_clean(result)
     assert result.reference_correct
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from builders import assert_clean, episode, lockstep, run_until
+from builders import assert_clean, episode, lockstep, run_until, suite_episode
 
-from graphcot_ros.evaluation.episode import run_episode
-from graphcot_ros.evaluation.suites import TrueGoal, suite_task
+from graphcot_ros.evaluation.suites import TrueGoal
 from graphcot_ros.scene.graph import Lesson
 
 TASK, GOAL = "put the red mug in the box", TrueGoal("place", 1, "inside", 0)
@@ -14,8 +13,7 @@ TASK, GOAL = "put the red mug in the box", TrueGoal("place", 1, "inside", 0)
 @pytest.mark.parametrize("seed", [2, 3, 4, 5, 11, 18])
 def test_basic_tasks(models, seed):
     with lockstep(models, "basic", seed) as session:
-        scene = session.world.scene
-        result = run_episode(session, session.world.profile, scene, suite_task("basic", scene))
+        result = suite_episode(session, "basic")
     assert_clean(result)
     assert result.reference_correct and result.graphs.id_switches == 0
     assert np.median(result.graphs.centre_errors_mm) < 6
@@ -89,7 +87,7 @@ def test_a_stop_keeps_the_load_and_the_next_task_goes_on_from_there(models, spok
         assert session.world.arm_state().at_rest and session.planner.task.success is False
         if not spoken:
             assert "/graphcot/resume" in session.instruct(TASK).reply
-            session.controller.resume()
+            session.controller.resume(session.now)
             session.wait(0.2)
         assert_clean(episode(session, "put it in the box", GOAL))
 

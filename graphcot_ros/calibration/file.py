@@ -29,6 +29,14 @@ class Calibration:
     rotation: tuple[float, ...]  # xyzw, unit length
 
 
+def number_of(value: object) -> float:
+    """NaN if it is none."""
+    try:
+        return float(_NUMPY_SCALAR.sub(r"\1", str(value)))
+    except ValueError:
+        return math.nan
+
+
 def read_calibration(path: Path) -> Calibration:
     content = read_yaml(path, "calibration file", _FIX)
 
@@ -41,10 +49,7 @@ def read_calibration(path: Path) -> Calibration:
         return str(value).strip()
 
     def number(*keys: str) -> float:
-        try:
-            value = float(_NUMPY_SCALAR.sub(r"\1", entry(*keys)))
-        except ValueError:
-            value = math.nan
+        value = number_of(entry(*keys))
         if not math.isfinite(value):
             raise BadInputError(
                 f"In {path}, {'.'.join(keys)} is '{entry(*keys)}': write a number such as 0.25."
@@ -65,11 +70,20 @@ def read_calibration(path: Path) -> Calibration:
     return Calibration(kind, parent, camera, translation, tuple(x / length for x in rotation))
 
 
-def write_calibration(path: Path, calibration: Calibration) -> None:
+def write_calibration(
+    path: Path, calibration: Calibration, base: str = "", effector: str = ""
+) -> None:
+    """easy_handeye2 wants every one of its parameters, also those that only it reads."""
     content = {
         "parameters": {
             "name": path.stem,
             "calibration_type": calibration.kind,
+            "robot_base_frame": base,
+            "robot_effector_frame": effector,
+            "tracking_marker_frame": "marker",
+            "freehand_robot_movement": True,
+            "move_group_namespace": "/",
+            "move_group": "manipulator",
             _PARENT_KEYS[calibration.kind]: calibration.parent_frame,
             "tracking_base_frame": calibration.camera_frame,
         },
@@ -78,4 +92,4 @@ def write_calibration(path: Path, calibration: Calibration) -> None:
             "rotation": dict(zip("xyzw", calibration.rotation, strict=True)),
         },
     }
-    write_atomically(path, yaml.safe_dump(content, sort_keys=False).encode())
+    write_atomically(path, yaml.safe_dump(content, sort_keys=False).encode(), private=False)

@@ -14,8 +14,21 @@ from graphcot_ros.reasoning.phrases import Voice
 
 
 def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArguments:
-    given = {name: getattr(options, name) for name in ("backend", "policy", "params_file", "model")}
-    return build_settings(LaunchArguments, given | others, "option")
+    given = {
+        name: getattr(options, name)
+        for name in ("backend", "policy", "params_file", "model", "robot", "speed")
+    }
+    if given["backend"] == "real":
+        raise BadInputError(
+            "This needs a simulator: for a real arm, use `graphcot up backend:=real`."
+        )
+    return build_settings(LaunchArguments, given | {"confirm": "false"} | others, "option")
+
+
+def chosen_domain(options: argparse.Namespace) -> int | None:
+    """None for the one that the shell is set up for."""
+    arguments = build_settings(LaunchArguments, {"domain_id": options.domain_id}, "option")
+    return None if options.real else arguments.domain_id
 
 
 def require_instruction(text: str) -> None:

@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     parameters = resolve_parameters(
         launch_arguments(options, scene=options.scene, seed=options.seed, viewer=viewer)
     )
-    camera_from_base = invert(base_from_optical(parameters.simulator.seed))
+    camera_from_base = invert(base_from_optical(parameters.simulated.seed))
     video = Video(Path(options.video), options.text, PINHOLE, camera_from_base)
     console = Console(options.json)
     fetch_models(parameters.scene_graph)
@@ -45,8 +45,8 @@ def run(options: argparse.Namespace) -> int:
         console.step(step)
         video.add_step(step)
 
-    scene = make_scene(parameters.simulator.scene, parameters.simulator.seed)
-    profile, listener = load_profile(parameters.simulator.robot), Listener(on_step, video.add_frame)
+    scene = make_scene(parameters.simulated.scene, parameters.simulated.seed)
+    profile, listener = load_profile(parameters.simulated.robot), Listener(on_step, video.add_frame)
     with contextlib.closing(open_session(parameters, scene, listener, on_ros)) as session:
         graph = session.wait_until_ready()
         console.say(f"I see {', '.join(node.caption for node in graph.nodes.values())}.")

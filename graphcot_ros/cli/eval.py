@@ -3,11 +3,13 @@
 import argparse
 import contextlib
 import re
+from dataclasses import replace
 
 from graphcot_ros.cli.common import Console, launch_arguments
 from graphcot_ros.cli.sessions import open_session
 from graphcot_ros.core.errors import BadInputError
-from graphcot_ros.core.settings import require_known
+from graphcot_ros.core.parameters import PolicyParameters
+from graphcot_ros.core.settings import build_settings, require_known
 from graphcot_ros.evaluation.episode import run_episode, summarize
 from graphcot_ros.evaluation.suites import SUITES, suite_task
 from graphcot_ros.pipeline.arguments import resolve_parameters
@@ -28,8 +30,13 @@ def run(options: argparse.Namespace) -> int:
     console, episodes = Console(options.json), []
     for seed in seeds:
         parameters = resolve_parameters(launch_arguments(options, scene=options.suite, seed=seed))
-        scene = make_scene(parameters.simulator.scene, parameters.simulator.seed)
-        profile = load_profile(parameters.simulator.robot)
+        if options.policy_delay:
+            slowed = vars(parameters.policy) | {"delay_s": options.policy_delay}
+            parameters = replace(
+                parameters, policy=build_settings(PolicyParameters, slowed, "option")
+            )
+        scene = make_scene(parameters.simulated.scene, parameters.simulated.seed)
+        profile = load_profile(parameters.simulated.robot)
         with contextlib.closing(
             open_session(parameters, scene, Listener(), options.ros)
         ) as session:

@@ -4,14 +4,18 @@ import contextlib
 import tempfile
 from dataclasses import replace
 
+from std_srvs.srv import Trigger
+
+from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.nodes.client import Client
+from graphcot_ros.pipeline.node_graph import node_specs
 from graphcot_ros.pipeline.session import Listener, Outcome
 from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.sim.domains import reserve_private_domain
 from graphcot_ros.sim.truth import Truth
-from graphcot_ros.standalone.environment import join_simulation
+from graphcot_ros.standalone.environment import join_domain
 from graphcot_ros.standalone.supervisor import Supervisor
 
 READY_TIMEOUT_S = 180.0
@@ -27,18 +31,28 @@ class LiveSession:
             stack.enter_context(claim)
             # Truth reaches the scorer through a file, so that no node can subscribe to it.
             self._log = stack.enter_context(tempfile.NamedTemporaryFile("r", prefix="graphcot_"))
-            simulator = replace(parameters.simulator, truth_file=self._log.name)
+            simulator = replace(parameters.simulated, truth_file=self._log.name)
             parameters = replace(parameters, simulator=simulator)
-            self.supervisor = Supervisor(parameters, self.domain_id, quiet=True)
+            self.supervisor = Supervisor(node_specs(parameters), self.domain_id, quiet=True)
             stack.callback(self.supervisor.close)
-            join_simulation(self.domain_id)
-            self.client = Client(self.domain_id, listener, self.supervisor.check)
+            join_domain(self.domain_id)
+            self.client = Client(self.domain_id, listener, self.supervisor.check, simulator.cameras)
+            self._must_check = parameters.calibration.require_check
             stack.callback(self.client.close)
             self.client.on_graph = self.graphs.append
             self._cleanup = stack.pop_all()
 
     def wait_until_ready(self) -> SceneGraph:
-        return self.client.wait_until_ready(READY_TIMEOUT_S)
+        """As a user would, it asks for the calibration check where that is required."""
+        client = self.client
+        if self._must_check and client.wait_for_planner(READY_TIMEOUT_S):
+            self._must_check = False
+            answer = client.call(
+                Trigger, topics.CHECK_CALIBRATION, Trigger.Request(), 3 * READY_TIMEOUT_S
+            )
+            if not answer.success:
+                raise GraphCotError(answer.message)
+        return client.wait_until_ready(READY_TIMEOUT_S)
 
     def execute(self, text: str) -> Outcome:
         return self.client.execute(text)

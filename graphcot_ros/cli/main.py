@@ -47,6 +47,18 @@ def build_parser() -> argparse.ArgumentParser:
     )
     evaluate.add_argument("--ros", action="store_true", help="on real nodes, in real time")
 
+    evaluate.add_argument("--policy-delay", default="", metavar="S", help="holds each chunk back")
+
+    smooth = command("smooth", "Turn a stream of joint positions into the 1 kHz commands.")
+    smooth.add_argument("stream", metavar="STREAM.csv", help="t and the joints, in s and rad")
+    smooth.add_argument("--out", required=True, metavar="OUT.csv")
+
+    doctor = command("doctor", "List what is missing or mismatched on a running system.")
+    calibrate = command("calibrate", "Solve or check where the camera is, relative to the arm.")
+    solve, check, live = _calibrate_actions(calibrate)
+    for each in (doctor, live):
+        each.add_argument("arguments", nargs="*", metavar="name:=value", help="as for `up`")
+
     perceive = command("perceive", "Turn a folder of RGB-D frames into graphs, masks and overlays.")
     perceive.add_argument("folder", metavar="DIR", help="NAME-color.*, NAME-depth.png, camera.yaml")
     perceive.add_argument("--out", required=True)
@@ -87,7 +99,11 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--domain-id", default=str(SIMULATION_DOMAIN), help="the simulation's domain"
         )
+        each.add_argument("--real", action="store_true", help="use this shell's ROS domain instead")
+    for each in (demo, evaluate, smooth, solve):
+        each.add_argument("--robot", default="fr3", help="fr3, panda, gen3 or a profile file")
     for each in (demo, evaluate):
+        each.add_argument("--speed", default="", help="share of full speed")
         each.add_argument("--backend", default="mujoco")
         each.add_argument("--policy", default="geometric")
         each.add_argument("--params-file", default="", help="a ROS 2 parameter file")
@@ -95,9 +111,36 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument("--model", default=SIGLIP_MODEL, help="a SigLIP 2 name or folder")
     for each in (plan, memory):
         each.add_argument("--memory-file", default="", help="by default in the user's data folder")
-    for each in (demo, evaluate, say, perceive, plan, memory):
+    for each in (demo, evaluate, say, perceive, plan, memory, smooth, doctor, solve, check, live):
         each.add_argument("--json", action="store_true", help="print only JSON on standard output")
     return parser
+
+
+def _calibrate_actions(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    solve = actions.add_parser("solve", help="from recorded samples")
+    check = actions.add_parser("check", help="a calibration against recorded samples")
+    live = actions.add_parser(
+        "live", help="from a running system; it moves the arm unless --guided"
+    )
+    board = actions.add_parser("board", help="write a ChArUco board to print")
+    for each in (solve, check):
+        each.add_argument("samples", metavar="SAMPLES", help="in MoveIt Calibration's format")
+    for each in (solve, check, live):
+        each.add_argument("--mount", choices=("wrist", "fixed"), required=each is not check)
+    for each in (solve, live, board):
+        each.add_argument("--out", required=each is not solve, metavar="FILE")
+    solve.add_argument(
+        "--camera-frame", default="camera_color_optical_frame", help="of the samples"
+    )
+    solve.add_argument(
+        "--parent-frame", default="", help="by default the profile's base or tool link"
+    )
+    check.add_argument("--calibration", required=True, metavar="FILE")
+    live.add_argument("--guided", action="store_true", help="you move the arm, by hand")
+    live.add_argument("--count", type=int, default=15, help="of guided samples")
+    board.add_argument("--square-m", default="0.03")
+    return [solve, check, live]
 
 
 def main() -> NoReturn:

@@ -5,22 +5,21 @@ import contextlib
 import sys
 from dataclasses import asdict
 
-from graphcot_ros.cli.common import Console, require_instruction
+from graphcot_ros.cli.common import Console, chosen_domain, require_instruction
 from graphcot_ros.core.errors import GraphCotError
-from graphcot_ros.pipeline.arguments import parse_arguments
 from graphcot_ros.pipeline.session import Listener
-from graphcot_ros.standalone.environment import enter_ros, join_simulation
+from graphcot_ros.standalone.environment import enter_ros, join_domain
 
 DISCOVERY_S = 5.0
 START_UP_S = 40.0
 
 
 def run(options: argparse.Namespace) -> int:
-    domain_id = parse_arguments([f"domain_id:={options.domain_id}"]).domain_id
+    domain_id = chosen_domain(options)
     if options.text is not None:
         require_instruction(options.text)
     enter_ros()
-    join_simulation(domain_id)
+    join_domain(domain_id)
     from graphcot_ros.nodes.client import Client  # its interfaces may only just have been built
 
     console, status = Console(options.json), 0
@@ -28,7 +27,8 @@ def run(options: argparse.Namespace) -> int:
         found = client.wait_for_planner(DISCOVERY_S)
         if not (found or (client.complaints and client.wait_for_planner(START_UP_S))):
             raise GraphCotError(
-                f"No planner answers on ROS domain {domain_id}: start one with `graphcot up`."
+                f"No planner answers on ROS domain {client.node.context.get_domain_id()}: "
+                "start one with `graphcot up`, and add --real here if it drives a real arm."
             )
         if options.text is None and sys.stdin.isatty():
             console.say("Type an instruction, or Ctrl-D to leave.")

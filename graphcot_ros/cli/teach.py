@@ -4,22 +4,22 @@ import argparse
 import contextlib
 import sys
 
+from graphcot_ros.cli.common import chosen_domain
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError, GraphCotError
-from graphcot_ros.pipeline.arguments import parse_arguments
 from graphcot_ros.pipeline.session import Listener
-from graphcot_ros.standalone.environment import enter_ros, join_simulation
+from graphcot_ros.standalone.environment import enter_ros, join_domain
 
 DISCOVERY_S = 30.0
 SETTLE_S = 1.0
 
 
 def run(options: argparse.Namespace) -> int:
-    domain_id = parse_arguments([f"domain_id:={options.domain_id}"]).domain_id
+    domain_id = chosen_domain(options)
     if not 1 <= options.views <= 20 or not 0 <= options.node < 2**32:
         raise BadInputError("Use from 1 to 20 --views, and a node's id as --node.")
     enter_ros()
-    join_simulation(domain_id)
+    join_domain(domain_id)
     # Their interfaces may only just have been built.
     from graphcot_ros.nodes.client import Client
     from graphcot_ros.srv import Teach

@@ -10,7 +10,8 @@ from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import explanation
 from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import LaunchArguments, parse_arguments, resolve_parameters
-from graphcot_ros.pipeline.node_graph import joining_hint
+from graphcot_ros.pipeline.node_graph import joining_hint, node_specs
+from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.domains import claim_domain
 from graphcot_ros.standalone.environment import enter_ros
 from graphcot_ros.standalone.supervisor import Supervisor
@@ -23,11 +24,13 @@ def run(options: argparse.Namespace) -> int:
         return 0
     arguments = parse_arguments(options.arguments)
     parameters = resolve_parameters(arguments)
-    claim_domain(arguments.domain_id).close()
+    load_profile(parameters.controller.robot)
+    if parameters.simulator:
+        claim_domain(arguments.domain_id).close()
     enter_ros()
     fetch_models(parameters.scene_graph)
-    print(joining_hint(arguments.domain_id), file=sys.stderr)
-    supervisor = Supervisor(parameters, arguments.domain_id, quiet=False)
+    print(joining_hint(arguments.isolated_domain), file=sys.stderr)
+    supervisor = Supervisor(node_specs(parameters), arguments.isolated_domain, quiet=False)
     with contextlib.closing(supervisor), contextlib.suppress(KeyboardInterrupt):
         return _watch(supervisor)
     return 0

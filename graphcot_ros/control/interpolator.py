@@ -1,113 +1,108 @@
-"""Turns a horizon of sparse targets into 1 kHz positions within the arm's limits."""
+"""Turns a horizon of sparse targets into motion within the arm's limits."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import ruckig
 from scipy.interpolate import CubicSpline
 
+from graphcot_ros.control.motion import KNOT_S, Motion
+from graphcot_ros.core.chunk import ActionChunk
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.robot.description import JointLimits
 
-TICK_S = 0.001
-TICKS_PER_PLAN = 10
+COMMITTED_KNOTS = 14  # before the brake; with no newer plan, that is how long the arm goes on
 LOOK_AHEAD_S = 0.06
 # Shares of the arm's limits. What is left absorbs the drive's own filtering and rounding.
-VELOCITY_SHARE, ACCELERATION_SHARE, JERK_SHARE = 0.8, 0.7, 0.2
+VELOCITY_SHARE, ACCELERATION_SHARE, JERK_SHARE = 0.8, 0.75, 0.2
+SHORTEST_RAMP_S = 0.02  # to full acceleration; a quicker one would fall between two knots
 POSITION_MARGIN_RAD = 0.01
+ARRIVED_RAD = 3e-5
+
+Reference = Callable[[Array], Array]  # from (N,) times to (N, joints)
+
+
+def reference_of(horizon: ActionChunk) -> Reference:
+    """Through the horizon's rows, and at rest beyond its ends."""
+    times = horizon.times - horizon.stamp
+    spline = CubicSpline(times, horizon.actions[:, :-1])
+    return lambda at: spline(np.clip(at - horizon.stamp, 0, times[-1]))
 
 
 class Interpolator:
-    """It always holds a short stretch toward the horizon, then a brake that ends within limits.
+    """Each plan is a short stretch toward the reference, then a brake, and is checked as a whole.
 
-    A tick only samples those. If the next stretch cannot be planned, the brake plays out.
+    Where it gives None, the motion so far plays out, and that ends at rest too.
     """
 
-    def __init__(self, limits: JointLimits, positions: Array) -> None:
-        self._lower = limits.lower + POSITION_MARGIN_RAD
-        self._upper = limits.upper - POSITION_MARGIN_RAD
-        self._max_velocity = limits.velocity * VELOCITY_SHARE
-        self._max_acceleration = limits.acceleration * ACCELERATION_SHARE
-        self._joints = len(positions)
+    def __init__(self, limits: JointLimits, speed: float = 1.0) -> None:
+        self.limits, self._joints = limits, len(limits.lower)
+        self._aimed = replace(
+            limits,
+            lower=limits.lower + POSITION_MARGIN_RAD,
+            upper=limits.upper - POSITION_MARGIN_RAD,
+            velocity=limits.velocity * VELOCITY_SHARE * speed,
+            acceleration=limits.acceleration * ACCELERATION_SHARE,
+            end_deceleration=np.minimum(limits.end_deceleration, limits.acceleration) / 2,
+            end_speed_offset=limits.end_speed_offset + 0.1,
+        )
         self._solver = ruckig.Ruckig(self._joints)
-        self._input = ruckig.InputParameter(self._joints)
-        self._input.control_interface = ruckig.ControlInterface.Velocity
-        self._input.max_velocity = self._max_velocity.tolist()
-        self._input.max_acceleration = self._max_acceleration.tolist()
-        self._input.max_jerk = (limits.jerk * JERK_SHARE).tolist()
-        rest = [0.0] * self._joints
-        self._state: tuple[list[float], ...] = (positions.tolist(), rest, rest)
-        self._reference: Callable[[Array], Array] | None = None
-        self._stretch: ruckig.Trajectory | None = None
-        self._brake: ruckig.Trajectory | None = None
-        self._ticks = 0  # into the stretch or, after it, into the brake
+        self._trajectory = ruckig.Trajectory(self._joints)
+        self._input = request = ruckig.InputParameter(self._joints)
+        request.control_interface = ruckig.ControlInterface.Velocity
+        request.max_velocity = limits.velocity.tolist()
+        request.max_acceleration = self._aimed.acceleration.tolist()
+        jerk = np.minimum(limits.jerk * JERK_SHARE, self._aimed.acceleration / SHORTEST_RAMP_S)
+        request.max_jerk = jerk.tolist()
 
-    @property
-    def positions(self) -> list[float]:
-        return self._state[0]
+    def following(
+        self, motion: Motion, tick: int, time: float, reference: Reference
+    ) -> Motion | None:
+        """From the knot at `tick`, which is due at `time`."""
+        aimed, state, knots = self._aimed, motion.knot_at(tick), []
+        ahead = round(LOOK_AHEAD_S / KNOT_S)
+        targets = reference(time + KNOT_S * np.arange(COMMITTED_KNOTS + ahead))
+        targets = np.clip(targets, aimed.lower, aimed.upper)
+        if np.abs(targets - state[0]).max() < ARRIVED_RAD:
+            return self.braking(motion, tick)
+        for here, there in zip(targets, targets[ahead:], strict=False):
+            position, velocity, _ = state
+            # The velocity at which constant acceleration meets the reference after the look-ahead.
+            wanted = 2 * (there - position) / LOOK_AHEAD_S - velocity
+            # Close a large gap no faster than can be braked, or the arm would overshoot.
+            pace = (there - here) / LOOK_AHEAD_S
+            closing = np.sqrt(aimed.acceleration * np.abs(here - position)) + 0.3
+            down, up = aimed.speeds(position + velocity * LOOK_AHEAD_S)
+            wanted = wanted.clip(pace - closing, pace + closing).clip(-down, up)
+            # Ruckig raises on some valid inputs, and not on their neighbours.
+            if not any(self._solve(state, wanted, LOOK_AHEAD_S * each) for each in (1, 1.07)):
+                break
+            knots.append(state := np.array(self._trajectory.at_time(KNOT_S)))
+        return self.braking(motion, tick, *knots) if knots else None
 
-    @property
-    def moving(self) -> bool:
-        return self._brake is not None
-
-    def follow(self, times: Array, positions: Array) -> None:
-        """Track (N, joints) positions at increasing times, then rest at the last one."""
-        spline = CubicSpline(times, np.clip(positions, self._lower, self._upper))
-        self._reference = lambda at: spline(np.clip(at, times[0], times[-1]))
-
-    def brake(self) -> None:
-        self._reference = None
-
-    def tick(self, time: float) -> list[float]:
-        """The command for one tick after `time`."""
-        if self._ticks % TICKS_PER_PLAN == 0 and self._reference is not None:
-            self._plan(self._reference, time)
-        if self._stretch is not None and self._ticks == TICKS_PER_PLAN:
-            self._stretch, self._ticks = None, 0
-        self._ticks += 1
-        elapsed = self._ticks * TICK_S
-        if self._stretch is not None:
-            self._state = self._stretch.at_time(elapsed)
-        elif self._brake is not None:
-            self._state = self._brake.at_time(min(elapsed, self._brake.duration))
-            if elapsed >= self._brake.duration:
-                rest = [0.0] * self._joints
-                self._state, self._brake = (self._state[0], rest, rest), None
-        return self._state[0]
-
-    def _plan(self, reference: Callable[[Array], Array], time: float) -> None:
-        position, velocity = np.array(self._state[0]), np.array(self._state[1])
-        here, there = reference(np.array([time, time + LOOK_AHEAD_S]))
-        # The velocity at which constant acceleration meets the reference after the look-ahead.
-        wanted = 2 * (there - position) / LOOK_AHEAD_S - velocity
-        # Close a large gap no faster than can be braked, or the arm would overshoot.
-        pace = (there - here) / LOOK_AHEAD_S
-        closing = np.sqrt(self._max_acceleration * np.abs(here - position)) + 0.3
-        wanted = np.clip(wanted, pace - closing, pace + closing)
-        wanted = np.clip(wanted, -self._max_velocity, self._max_velocity)
-        stretch = self._solve(self._state, wanted.tolist(), LOOK_AHEAD_S)
-        if stretch is None:
-            return
-        end = stretch.at_time(TICKS_PER_PLAN * TICK_S)
-        brake = self._solve(end, [0.0] * self._joints, None)
-        if brake is None:
-            return
-        stop = np.array(brake.at_time(brake.duration)[0])
-        # An arm that starts beyond the margin may come back, but go no farther out.
-        slack = POSITION_MARGIN_RAD / 2
-        lower = np.minimum(self._lower - slack, position)
-        upper = np.maximum(self._upper + slack, position)
-        if np.all((stop >= lower) & (stop <= upper)):
-            self._stretch, self._brake, self._ticks = stretch, brake, 0
-
-    def _solve(
-        self, state: tuple[list[float], ...], velocity: list[float], duration: float | None
-    ) -> ruckig.Trajectory | None:
-        request, trajectory = self._input, ruckig.Trajectory(self._joints)
-        request.current_position, request.current_velocity, request.current_acceleration = state
-        request.target_velocity, request.minimum_duration = velocity, duration
-        try:
-            result = self._solver.calculate(request, trajectory)
-        except ruckig.RuckigError:  # raised for some valid inputs
+    def braking(self, motion: Motion, tick: int, *first: Array) -> Motion | None:
+        """From the knot at `tick`, after some `first` knots."""
+        state = first[-1] if first else motion.knot_at(tick)
+        if not (first or state[1:].any() or tick < motion.end):
             return None
-        return trajectory if result in (ruckig.Result.Working, ruckig.Result.Finished) else None
+        if not any(self._solve(state, 0 * state[0], least) for least in (2 * KNOT_S, 5 * KNOT_S)):
+            return None
+        brake = self._trajectory
+        times = KNOT_S * np.arange(1, int(brake.duration / KNOT_S) + 2)
+        knots = [np.array(brake.at_time(min(time, brake.duration))) for time in times]
+        knots[-1][1:] = 0
+        spliced = motion.spliced(tick, [*first, *knots])
+        return spliced if spliced.keeps(self.limits, tick) else None
+
+    def _solve(self, state: Array, velocity: Array, least_duration: float) -> bool:
+        request = self._input
+        request.current_position, request.current_velocity, request.current_acceleration = (
+            state.tolist()
+        )
+        request.target_velocity, request.minimum_duration = velocity.tolist(), least_duration
+        try:
+            result = self._solver.calculate(request, self._trajectory)
+        except ruckig.RuckigError:
+            return False
+        return result in (ruckig.Result.Working, ruckig.Result.Finished)

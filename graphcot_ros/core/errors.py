@@ -23,3 +23,12 @@ class PerceptionError(GraphCotError):
 
 class UnreachableError(GraphCotError):
     """The arm cannot take a pose or follow a path."""
+
+
+class BlockedError(UnreachableError):
+    """Something is in the way."""
+
+    def __init__(self, owner: int) -> None:
+        super().__init__(f"obstacle {owner} is in the way")
+        self.owner = owner  # a node's id, or a kind from `core.obstacles`
+        self.searched = False  # for a detour, in vain

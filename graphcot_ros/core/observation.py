@@ -80,6 +80,7 @@ class ArmState:
     positions: Array  # (7,) rad
     velocities: Array  # (7,) rad/s
     gripper_width: float  # m between the fingers
+    efforts: Array | None = None  # (7,) N m; 0 where the driver reports none
 
     @property
     def at_rest(self) -> bool:

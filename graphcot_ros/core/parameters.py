@@ -3,35 +3,30 @@
 from dataclasses import dataclass
 
 from graphcot_ros.core import topics
+from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import setting
 
-ROBOTS = ("fr3",)
 POLICIES = ("geometric",)
 TASK_SUITES = ("relations", "ambiguous", "absent", "multi_step", "handover", "disturbed", "pour")
-SCENES = ("demo", "basic", "nested", "ten", *TASK_SUITES)
+SCENES = ("demo", "basic", "nested", "ten", "clutter", "intrusion", *TASK_SUITES)
 SPOUT_FRAME = "dispenser_spout"
 SEED_BOUNDS = (0, 2**31 - 1)
 SIMULATION_DOMAIN = 87
 GRIP_FORCE_BOUNDS_N = (5, 70)
+SPEED_BOUNDS = (0.2, 1)
+GRIPPER_KINDS = ("gripper_command", "parallel", "franka")
+OUTPUTS = ("stream", "trajectory")
 SAM_MODEL = "facebook/sam2.1-hiera-tiny"
 SIGLIP_MODEL = "google/siglip2-base-patch16-224"
 
 
 @dataclass(frozen=True)
-class CalibrationParameters:
-    file: str = setting("", "Hand-eye calibration, in easy_handeye2's format.")
-
-
-@dataclass(frozen=True)
 class ArmParameters:
-    robot: str = setting("fr3", "The arm's profile in `config/robots`.", choices=ROBOTS)
+    robot: str = setting("fr3", "A profile in `config/robots`, or a YAML file of your own.")
 
 
 @dataclass(frozen=True)
-class SceneGraphParameters(ArmParameters):
-    model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
-    mask_model: str = setting(SAM_MODEL, "SAM 2.1 model, for objects that geometry cannot part.")
-    detector_model: str = setting("", "A Grounding DINO model; if set, it finds the objects first.")
+class CameraParameters(ArmParameters):
     cameras: str = setting(topics.CAMERA, "The cameras' namespaces, with commas between.")
     color_topic: str = setting(
         topics.COLOR, "In each namespace; JPEG or PNG if it ends in `/compressed`."
@@ -41,10 +36,49 @@ class SceneGraphParameters(ArmParameters):
     cloud_topic: str = setting("", "A `PointCloud2` that stands in for the depth image.")
     depth_scale: float = setting(0.001, "Metres per unit of a 16UC1 depth image.", (1e-6, 1))
     odometry_frame: str = setting("odom", "If TF has it above the base, the base may move.")
+
+
+@dataclass(frozen=True)
+class JointParameters(ArmParameters):
+    joint_topics: str = setting(topics.JOINT_STATES, "Of arm and gripper, with commas between.")
+
+
+@dataclass(frozen=True)
+class DriverParameters(JointParameters):
+    output: str = setting(
+        "stream", "Short trajectories that end at rest, or positions at 1 kHz.", choices=OUTPUTS
+    )
+    trajectory_topic: str = setting(topics.ARM_TRAJECTORY, "Of a trajectory controller.")
+    commands_topic: str = setting(topics.ARM_COMMANDS, "Of a forward position controller.")
+    gripper_kind: str = setting("gripper_command", "Which action it takes.", choices=GRIPPER_KINDS)
+    gripper_action: str = setting(topics.GRIPPER_ACTION, "The gripper's action.")
+    franka_state_topic: str = setting(
+        "", "A `FrankaRobotState`, which names reflexes and user stops."
+    )
+
+
+@dataclass(frozen=True)
+class CalibrationParameters(CameraParameters):
+    file: str = setting("", "Hand-eye calibration of the first camera, in easy_handeye2's format.")
+    require_check: bool = setting(False, "No task runs until the check has passed.")
+    marker: str = setting("ball", "What the check looks for.", choices=("ball", "charuco"))
+    ball_hue_deg: float = setting(28.0, "The ball's hue; 28 is orange, 120 green.", (0, 360))
+    square_m: float = setting(0.03, "The side of a ChArUco square, as printed.", (0.005, 0.2))
+    table_height_m: float = setting(0.0, "Of the table's top, in the base frame.", (-2, 2))
+
+
+@dataclass(frozen=True)
+class SceneGraphParameters(CameraParameters):
+    model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
+    mask_model: str = setting(SAM_MODEL, "SAM 2.1 model, for objects that geometry cannot part.")
+    detector_model: str = setting("", "A Grounding DINO model; if set, it finds the objects first.")
+    keep_out: str = setting(
+        "", "Boxes, each as x y z x y z of two corners, with semicolons between."
+    )
     objects_file: str = setting(
         "", "Where taught objects are kept; by default in the user's data folder."
     )
-    rate_hz: float = setting(5.0, "Most frames turned into a graph per second.", (1, 30))
+    rate_hz: float = setting(5.0, "Most frames turned into a graph per second.", (4, 30))
     workspace_radius_m: float = setting(1.0, "Things farther from the base are ignored.", (0.3, 3))
     user_x_m: float = setting(1.2, "Where the speaker stands, in the base frame.", (-10, 10))
     user_y_m: float = setting(0.0, "Where the speaker stands, in the base frame.", (-10, 10))
@@ -53,7 +87,10 @@ class SceneGraphParameters(ArmParameters):
 
 
 @dataclass(frozen=True)
-class PlannerParameters(ArmParameters):
+class PlannerParameters(JointParameters):
+    speed: float = setting(1.0, "Share of full speed that no step exceeds.", SPEED_BOUNDS)
+    confirm: bool = setting(False, "Show each task and grasp in RViz, and wait for a yes.")
+    blocked_wait_s: float = setting(8.0, "How long to wait for a blocked way to clear.", (1, 120))
     attempts: int = setting(3, "Tries at a task before it fails.", (1, 10))
     cruise: bool = setting(True, "Head for the task, slowly and high, while slow reasoning runs.")
     language_model: str = setting(
@@ -78,23 +115,31 @@ class PlannerParameters(ArmParameters):
 
 
 @dataclass(frozen=True)
-class PolicyParameters(ArmParameters):
+class PolicyParameters(JointParameters):
     policy: str = setting("geometric", "What turns a sub-goal into chunks.", choices=POLICIES)
     rate_hz: float = setting(20.0, "Chunks per second.", (10, 20))
-    chunk_steps: int = setting(16, "Steps in a chunk, one period apart.", (12, 100))
+    chunk_steps: int = setting(25, "Steps in a chunk, one period apart.", (12, 100))
     ensemble_decay: float = setting(0.01, "m in ACT's weights exp(-m i).", (-1, 1))
     tool_speed_m_s: float = setting(0.45, "Peak speed of the gripper.", (0.1, 1))
+    delay_s: float = setting(0.0, "Holds each chunk back, to rehearse a slow policy.", (0, 2))
+    delay_jitter_s: float = setting(0.0, "Up to this much longer, which reorders them.", (0, 1))
+    dropped_share: float = setting(0.0, "Of the chunks, to rehearse a lossy link.", (0, 1))
 
 
 @dataclass(frozen=True)
-class ControllerParameters(ArmParameters):
-    watchdog_s: float = setting(0.5, "Silence during motion that stops the arm.", (0.1, 2))
-    tracking_error_rad: float = setting(0.25, "Joint error that stops the arm.", (0.02, 1))
+class ControllerParameters(DriverParameters):
+    speed: float = setting(1.0, "Share of full joint speed that no policy exceeds.", SPEED_BOUNDS)
+    obstacle_timeout_s: float = setting(0.33, "Older obstacles brake the arm.", (0.1, 1))
+    watchdog_s: float = setting(0.5, "Silence during motion that stops the arm.", (0.3, 2))
+    tracking_error_rad: float = setting(0.15, "Joint error that stops the arm.", (0.02, 1))
     grip_force_n: float = setting(30.0, "Force with which the gripper closes.", GRIP_FORCE_BOUNDS_N)
 
 
 @dataclass(frozen=True)
-class SimulatorParameters(ArmParameters):
+class SimulatorParameters(DriverParameters):
+    strict: bool = setting(False, "Stand in for the real driver, with its gains and its faults.")
+    cameras: str = setting(topics.CAMERA, "The simulated camera's namespace.")
+    wrench_topic: str = setting(topics.WRENCH, "The force that the tool exerts, in the base frame.")
     scene: str = setting("demo", "Which kind of seeded scene.", choices=SCENES)
     seed: int = setting(0, "Decides objects, light and camera pose.", SEED_BOUNDS)
     viewer: bool = setting(False, "Open the MuJoCo viewer.")
@@ -111,4 +156,12 @@ class GraphParameters:
     planner: PlannerParameters = PlannerParameters()
     policy: PolicyParameters = PolicyParameters()
     controller: ControllerParameters = ControllerParameters()
-    simulator: SimulatorParameters = SimulatorParameters()
+    simulator: SimulatorParameters | None = None  # None with a real arm
+
+    @property
+    def simulated(self) -> SimulatorParameters:
+        if self.simulator is None:
+            raise BadInputError(
+                "This needs a simulator: for a real arm, use `graphcot up backend:=real`."
+            )
+        return self.simulator

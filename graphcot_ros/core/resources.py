@@ -1,5 +1,6 @@
 """Where the package's own files and its cache are, and how YAML is read."""
 
+import errno
 import os
 import tempfile
 from functools import cache
@@ -9,6 +10,9 @@ from typing import Any
 import yaml
 
 from graphcot_ros.core.errors import BadInputError, GraphCotError
+from graphcot_ros.core.settings import require_known
+
+PROFILE_VERSION = 1
 
 
 @cache
@@ -25,18 +29,43 @@ def cache_directory() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graphcot_ros"
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
+def write_atomically(path: Path, content: bytes, private: bool = True) -> None:
+    """Readers see the old file or the new one, never a part. A link stays a link."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "it is not a regular file", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as scratch:
-        scratch.write(content)
-    Path(scratch.name).replace(path)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        (scratch := Path(folder, path.name)).touch(0o600 if private else 0o666)
+        scratch.write_bytes(content)
+        scratch.replace(path)
+
+
+class _Loader(yaml.CSafeLoader):
+    """PyYAML would keep the last of two equal keys, and lose the first in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"'{name}' comes twice", problem_mark=key.start_mark
+                )
+            seen.add(name)
+        return super().construct_mapping(node, deep)
 
 
 def read_yaml(path: Path, what: str, fix: str) -> dict[str, Any]:
     """The mapping in a YAML file. `what` and `fix` go into the message if there is none."""
+    content = read_yaml_value(path, what, fix)
+    if not isinstance(content, dict):
+        raise BadInputError(f"The {what} {path} holds no `key: value` entries: {fix}.")
+    return content
+
+
+def read_yaml_value(path: Path, what: str, fix: str) -> Any:
     try:
-        content = yaml.load(path.read_bytes(), yaml.CSafeLoader)
+        return yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise BadInputError(f"Cannot read the {what} {path} ({error.strerror}): {fix}.") from None
     except yaml.YAMLError as error:
@@ -44,14 +73,28 @@ def read_yaml(path: Path, what: str, fix: str) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         line = f" on line {mark.line + 1}" if mark else ""
         raise BadInputError(f"The {what} {path} is not YAML ({cause}{line}): {fix}.") from None
-    if not isinstance(content, dict):
-        raise BadInputError(f"The {what} {path} holds no `key: value` entries: {fix}.")
-    return content
 
 
-def read_profile_entries(robot: str) -> dict[str, Any]:
-    path = share_directory() / "config" / "robots" / f"{robot}.yaml"
-    return read_yaml(path, "robot profile", "name a profile in config/robots")
+def profile_path(kind: str, name: str) -> Path:
+    """Of a "robot" or "camera" profile: one that is shipped, or the user's own file."""
+    if name.lower().endswith((".yaml", ".yml")):
+        return Path(name).expanduser().absolute()
+    folder = share_directory() / "config" / f"{kind}s"
+    require_known(name, sorted(path.stem for path in folder.glob("*.yaml")), kind)
+    return folder / f"{name}.yaml"
+
+
+def read_profile_entries(kind: str, name: str) -> dict[str, Any]:
+    path = profile_path(kind, name)
+    entries = read_yaml(path, f"{kind} profile", f"copy one from config/{kind}s")
+    if (version := entries.pop("version", PROFILE_VERSION)) not in (
+        PROFILE_VERSION,
+        str(PROFILE_VERSION),
+    ):
+        raise BadInputError(
+            f"The {kind} profile {path} has version {version}: upgrade graphcot_ros."
+        )
+    return entries
 
 
 def data_directory() -> Path:

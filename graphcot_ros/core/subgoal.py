@@ -8,6 +8,8 @@ from graphcot_ros.core.geometry import Array, pose_error
 
 NO_NODE = 0
 IDLE = "idle"
+KEEP_GRIP = -1.0  # as a width: the gripper gets no new command
+CALIBRATE = "calibrate"  # the one skill that may move an unchecked arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +18,9 @@ class Held:
 
     node_id: int
     tool_from_object: Array
+    tool_from_extent: Array  # of the box round all of it
+    size: Array  # (3,) of that box
+    upright: bool = False  # it may hold something that spills
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +34,8 @@ class SubGoal:
     base_from_tool: Array = field(default_factory=lambda: np.eye(4))
     gripper_width: float = 0.0  # m; 0 closes on whatever is between the fingers
     grip_force_n: float = 0.0  # 0 for the controller's default
-    transit_height: float | None = None  # travel at least this high; None goes in a straight line
+    transit_height: float | None = None  # travel this high; None goes in a straight line
+    path: tuple[Array, ...] = ()  # collision-free legs of (points, joints), if there is a way to go
     speed: float = 1.0  # share of the policy's usual speed
     held: Held | None = None
     allowed_contacts: tuple[int, ...] = ()

@@ -104,6 +104,7 @@ def summarize(episodes: list[Episode]) -> dict[str, Any]:
         "wrong_object": sum(each.wrong_object for each in scores),
         "collisions": sum(each.collisions for each in scores),
         "limit_violations": sum(each.limit_violations for each in scores),
+        "driver_faults": sum(each.driver_faults for each in scores),
         **summarize_graphs([episode.graphs for episode in episodes]),
     }
 

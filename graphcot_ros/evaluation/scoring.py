@@ -10,7 +10,7 @@ from graphcot_ros.evaluation.goals import NEXT_TO_M, gap, holds, touched
 from graphcot_ros.evaluation.suites import TrueGoal
 from graphcot_ros.pipeline.session import TASK_TIMEOUT_S
 from graphcot_ros.sim.layout import Scene
-from graphcot_ros.sim.truth import ARM, FINGER, Truth
+from graphcot_ros.sim.truth import ARM, FINGER, STRANGER, Truth
 
 HOLD_S = 1.0
 LIFTED_M = 0.02
@@ -28,6 +28,7 @@ class Score:
     wrong_object: int
     collisions: int
     limit_violations: int
+    driver_faults: int  # messages that a strict driver rejected, and its reflexes
     grasp_error_mm: float | None  # how far the first grasp shifted the object against the gripper
     grasp_error_deg: float | None
 
@@ -77,6 +78,7 @@ def score(scene: Scene, goals: Sequence[TrueGoal], history: list[Truth], home: A
         len((lifted - movable) | usurpers),
         len(struck - _resting(start)),
         history[-1].limit_violations,
+        len(history[-1].driver_faults),
         *_grasp_error(history, goals[0].target if goals else None),
     )
 
@@ -120,6 +122,7 @@ def _collisions(truth: Truth, goals: Sequence[TrueGoal], movable: set[int]) -> s
         (a, b)
         for a, b in truth.contacts
         if (a in (ARM, FINGER) and not (a == FINGER and b in movable))
+        or (a == STRANGER and (b in (ARM, FINGER) or b in carried))
         or (a >= 0 and not carried.isdisjoint((a, b)) and frozenset((a, b)) not in needed)
     }
 

@@ -9,7 +9,7 @@ from graphcot_ros.scene.vocabulary import load_vocabulary
 from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.objects import KINDS, PAINTS
 
-SUITES = ("basic", "nested", *TASK_SUITES)  # each has the scene of its name
+SUITES = ("basic", "nested", "clutter", "intrusion", *TASK_SUITES)  # each has the scene of its name
 _STRANGERS = ("scissors", "spoon", "stapler", "keys", "hammer", "towel", "pen", "laptop", "shoe")
 
 

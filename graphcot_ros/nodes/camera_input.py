@@ -2,22 +2,23 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
-from graphcot_ros.core.errors import PerceptionError
+from graphcot_ros.core.errors import PerceptionError, TransformError
 from graphcot_ros.core.geometry import transform_points
-from graphcot_ros.core.observation import RgbdFrame
-from graphcot_ros.core.parameters import SceneGraphParameters
+from graphcot_ros.core.observation import RgbdFrame, Transform
+from graphcot_ros.core.parameters import CameraParameters
 from graphcot_ros.core.topics import camera_topic
 from graphcot_ros.nodes.messages.camera import color_of, depth_of, pinhole_of, points_of
-from graphcot_ros.nodes.messages.geometry import seconds_of
+from graphcot_ros.nodes.messages.geometry import seconds_of, transforms_of
 from graphcot_ros.perception.cloud import depth_from_cloud
 from graphcot_ros.robot.frames import TransformBuffer
 
@@ -28,9 +29,19 @@ _KEPT = 10
 _HEADER_BYTES = 512
 
 
+def subscribe_to_tf(node: Node, take: Callable[[list[Transform]], None]) -> None:
+    latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    node.create_subscription(TFMessage, "/tf", lambda m: take(transforms_of(m, False)), 100)
+    node.create_subscription(
+        TFMessage, "/tf_static", lambda m: take(transforms_of(m, True)), latched
+    )
+
+
 class CameraInput:
-    def __init__(self, node: Node, namespace: str, parameters: SceneGraphParameters) -> None:
+    def __init__(self, node: Node, namespace: str, parameters: CameraParameters) -> None:
         self.namespace = namespace
+        self.trouble: PerceptionError | TransformError | None = None  # with the newest frame
+        self._last_stamp: float | None = None
         self._node, self._depth_scale = node, parameters.depth_scale
         self._color, self._depth, self._info = (
             camera_topic(topic, namespace)
@@ -53,6 +64,28 @@ class CameraInput:
             topic: deque(maxlen=_KEPT) for topic in self._types
         }
         node.create_timer(0.5, self._match_publishers)
+
+    @property
+    def topics(self) -> list[str]:
+        return list(self._types)
+
+    def feed(self, transforms: TransformBuffer, consume: Callable[[RgbdFrame], None]) -> bool:
+        """Whether a new frame was consumed. TF may trail the newest, so an older one will do."""
+        trouble = None
+        for stamp, color, depth in self.pairs():
+            if stamp == self._last_stamp:
+                break
+            try:
+                consume(self.decode(color, depth, transforms))
+            except TransformError as error:
+                self.trouble = trouble = trouble or error
+            except PerceptionError as error:
+                self.trouble = error
+                break
+            else:
+                self._last_stamp, self.trouble = stamp, None
+                return True
+        return False
 
     def pairs(self) -> Iterator[tuple[float, bytes, bytes]]:
         """(stamp, colour, depth) of the frames at hand, newest first."""
@@ -90,7 +123,7 @@ class CameraInput:
             or (topic != self._info and time.monotonic() - self._heard[topic] > SILENCE_S)
         ]
         if silent or any(self.pairs()):
-            return ", ".join(silent)
+            return ", ".join(silent) or str(self.trouble) * isinstance(self.trouble, TransformError)
         return f"{self._color} and {self._depth} with stamps within {self._skew} s"
 
     def _match_publishers(self) -> None:

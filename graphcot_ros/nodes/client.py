@@ -29,7 +29,13 @@ ANSWER_TIMEOUT_S = 10.0
 
 
 class Client:
-    def __init__(self, domain_id: int, listener: Listener, check: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        domain_id: int | None,
+        listener: Listener,
+        check: Callable[[], None],
+        camera: str = topics.CAMERA,
+    ) -> None:
         """`check` is called while waiting, and raises if there is no point in it any more."""
         self._listener, self._check = listener, check
         self._context = rclpy.Context()
@@ -53,7 +59,9 @@ class Client:
             msg.ReasoningStep, topics.REASONING, lambda m: listener.on_step(step_of(m)), 200
         )
         if listener.on_frame:
-            node.create_subscription(Image, topics.camera_topic(topics.COLOR), self._on_image, 2)
+            node.create_subscription(
+                Image, topics.camera_topic(topics.COLOR, camera), self._on_image, 2
+            )
 
     @property
     def complaints(self) -> list[str]:
@@ -92,12 +100,12 @@ class Client:
             raise GraphCotError(f"The nodes were not ready within {timeout_s:.0f} s. {causes}")
         return graph
 
-    def call(self, kind: Any, name: str, request: Any) -> Any:
+    def call(self, kind: Any, name: str, request: Any, timeout_s: float = ANSWER_TIMEOUT_S) -> Any:
         service = self.node.create_client(kind, name)
         try:
             if self.spin_until(service.service_is_ready, ANSWER_TIMEOUT_S):
                 answer = service.call_async(request)
-                if self.spin_until(answer.done, ANSWER_TIMEOUT_S):
+                if self.spin_until(answer.done, timeout_s):
                     return answer.result()
         finally:
             self.node.destroy_client(service)

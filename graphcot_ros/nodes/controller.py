@@ -1,32 +1,41 @@
-"""Streams 1 kHz joint commands, drives the gripper, and offers stop and resume."""
+"""Sends trajectories or 1 kHz positions, drives the gripper, and offers stop and resume."""
 
 import array
 import gc
 import sys
-import threading
 import time
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
-from control_msgs.action import GripperCommand
-from rclpy.action import ActionClient
-from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectory
 
 import graphcot_ros.msg as msg
-from graphcot_ros.control.interpolator import TICK_S
+from graphcot_ros.control.motion import TICK_S
 from graphcot_ros.control.stage import Controller
 from graphcot_ros.core import topics
 from graphcot_ros.core.parameters import ControllerParameters
 from graphcot_ros.core.status import CalibrationStatus, ControllerStatus
-from graphcot_ros.nodes.messages.motion import chunk_of, plain_of
-from graphcot_ros.nodes.messages.sensors import arm_state_of
-from graphcot_ros.nodes.runtime import LATCHED, NEWEST, SENSOR, StageNode, run_node
+from graphcot_ros.nodes.franka import FrankaWatch
+from graphcot_ros.nodes.gripper import GripperOutput
+from graphcot_ros.nodes.messages.drivers import (
+    trajectory_message,
+)
+from graphcot_ros.nodes.messages.motion import (
+    chunk_of,
+    obstacles_of,
+    plain_of,
+    status_message,
+    subgoal_of,
+)
+from graphcot_ros.nodes.polling import JointInput, Polled
+from graphcot_ros.nodes.runtime import LATCHED, NEWEST, StageNode, run_node
 
+STEP_PERIOD_S = 0.02
 STATUS_PERIOD_S = 0.1
 LONGEST_CATCH_UP_S = 0.03
-GRIPPER_STEP_M = 0.001
+LONGEST_BRAKE_S = 2.0
 COMMAND_QUEUE = 2000  # a lost command would be a jump
 
 
@@ -35,78 +44,118 @@ class ControllerNode(StageNode[ControllerParameters]):
 
     def __init__(self) -> None:
         super().__init__(ControllerParameters)
-        self._controller = Controller(self.parameters)
-        self._lock = threading.Lock()
-        self._sent_width: float | None = None
-        self._commands = self.create_publisher(
-            Float64MultiArray, topics.ARM_COMMANDS, COMMAND_QUEUE
+        parameters = self.parameters
+        self._controller = Controller(parameters)
+        self._streams = parameters.output == "stream"
+        self._output = (
+            self.create_publisher(Float64MultiArray, parameters.commands_topic, COMMAND_QUEUE)
+            if self._streams
+            else self.create_publisher(JointTrajectory, parameters.trajectory_topic, NEWEST)
         )
         self._statuses = self.create_publisher(msg.ControllerStatus, topics.CONTROLLER, NEWEST)
-        self._gripper = ActionClient(self, GripperCommand, topics.GRIPPER_ACTION)
-        self.create_subscription(JointState, topics.JOINT_STATES, self._on_joints, SENSOR)
-        self.create_subscription(msg.ActionChunk, topics.HORIZON, self._on_horizon, NEWEST)
+        self._published = ControllerStatus(), 0.0
+        self._gripper, self._joints = GripperOutput(self, parameters), JointInput(self, parameters)
+        self._subgoals = Polled(self, msg.SubGoal, topics.SUBGOAL, reliable=True)
+        self._horizons = Polled(self, msg.ActionChunk, topics.HORIZON, 5, reliable=True)
+        self._obstacles = Polled(self, msg.Obstacles, topics.OBSTACLES, reliable=True)
+        topic = parameters.franka_state_topic
+        self._franka = FrankaWatch(self, topic) if topic else None
         self.create_subscription(
             msg.CalibrationStatus, topics.CALIBRATION, self._on_calibration, LATCHED
         )
+        self.create_subscription(
+            String,
+            topics.ROBOT_DESCRIPTION,
+            lambda m: self._controller.on_description(m.data),
+            LATCHED,
+        )
         self.create_service(Trigger, topics.STOP, self._stop)
         self.create_service(Trigger, topics.RESUME, self._resume)
-        self.create_timer(STATUS_PERIOD_S, self._publish_status)
+        self.create_timer(STEP_PERIOD_S, self._step)
         # Neither a callback nor a collection of long-lived objects may hold up a tick.
         sys.setswitchinterval(TICK_S / 5)
         gc.freeze()
-        self.start_thread(self._stream)
+        if self._streams:
+            self.start_thread(self._stream)
 
     def waiting_for(self) -> str:
-        return self._status().waiting_for
+        status = self._status()
+        return status.waiting_for or status.uncalibrated
 
     def problem(self) -> str:
         reason = self._status().stop_reason
         return reason and f"stopped ({reason}): call {topics.RESUME} to go on"
 
     def finish(self) -> None:
+        self._controller.stop("the controller is shutting down")
+        until = time.monotonic() + LONGEST_BRAKE_S
+        while self._controller.is_moving(now := time.monotonic()) and now < until:
+            self._drive()
+            time.sleep(STEP_PERIOD_S)
         gc.unfreeze()
         super().finish()
 
     def _status(self) -> ControllerStatus:
         status = self._controller.status(time.monotonic())
-        if status.waiting_for or self._gripper.server_is_ready():
-            return status
-        return ControllerStatus(status.stop_epoch, status.stop_reason, topics.GRIPPER_ACTION)
+        waits = (
+            self._joints.lacking,
+            status.waiting_for,
+            self._franka.waiting_for if self._franka else "",
+            f"a controller on {self._output.topic_name}"
+            * (not self._output.get_subscription_count()),
+            self.parameters.gripper_action * (not self._gripper.is_ready),
+        )
+        return replace(status, waiting_for=next(filter(None, waits), ""))
+
+    def _step(self) -> None:
+        controller, arm = self._controller, self._joints.take()
+        now = time.monotonic()
+        if self._franka:
+            controller.on_driver(self._franka.fault(now))
+        if arm:
+            controller.on_arm_state(arm, now)
+        for message in self._obstacles.take():
+            if obstacles := obstacles_of(message):
+                controller.on_obstacles(obstacles, now)
+        for message in self._subgoals.take():
+            controller.on_subgoal(subgoal_of(message), now)
+        for message in self._horizons.take():
+            controller.on_horizon(chunk_of(message), now)
+        self._drive()
+        if controller.gripper_width is not None and controller.arm:
+            self._gripper.serve(controller.gripped_for, controller.arm.gripper_width)
+            self._gripper.command(
+                controller.gripper_width, controller.grip_force_n, controller.arm.gripper_width, now
+            )
+        if (
+            controller.status(now) != self._published[0]
+            or now > self._published[1] + STATUS_PERIOD_S
+        ):
+            self._publish_status()
+
+    def _drive(self) -> None:
+        controller = self._controller
+        if proposal := controller.propose(time.monotonic()):
+            # Built first, so that nothing slow comes between the deadline and the sending.
+            message = not self._streams and trajectory_message(proposal.motion, controller.profile)
+            if controller.commit(proposal, time.monotonic()) and message:
+                self._output.publish(message)
 
     def _publish_status(self) -> None:
-        self._statuses.publish(msg.ControllerStatus(**asdict(self._status())))
-
-    def _on_joints(self, message: JointState) -> None:
-        if arm := arm_state_of(message, self._controller.profile):
-            with self._lock:
-                self._controller.on_arm_state(arm, time.monotonic())
+        self._published = self._controller.status(now := time.monotonic()), now
+        self._statuses.publish(status_message(self._status()))
 
     def _on_calibration(self, message: msg.CalibrationStatus) -> None:
-        with self._lock:
-            self._controller.on_calibration(plain_of(CalibrationStatus, message))
-
-    def _on_horizon(self, message: msg.ActionChunk) -> None:
-        horizon = chunk_of(message)
-        with self._lock:
-            self._controller.on_horizon(horizon, time.monotonic())
-        width, sent = self._controller.gripper_width, self._sent_width
-        if width is not None and (sent is None or abs(width - sent) > GRIPPER_STEP_M):
-            goal = GripperCommand.Goal()
-            goal.command.position = width / len(self._controller.profile.finger_joints)
-            goal.command.max_effort = self._controller.grip_force_n
-            # The planner judges a grasp by the fingers' width, so the result is not awaited.
-            self._gripper.send_goal_async(goal)
-            self._sent_width = width
+        self._controller.on_calibration(plain_of(CalibrationStatus, message), time.monotonic())
 
     def _stop(self, *_: Any) -> Trigger.Response:
-        with self._lock:
-            self._controller.stop(f"{topics.STOP} was called")
+        self._controller.stop(f"{topics.STOP} was called")
+        self._drive()
         self._publish_status()
         return Trigger.Response(success=True, message=f"Stopping. Call {topics.RESUME} to go on.")
 
     def _resume(self, *_: Any) -> Trigger.Response:
-        with self._lock:
-            obstacle = self._controller.resume()
+        obstacle = self._controller.resume(time.monotonic())
         self._publish_status()
         message = f"Not resumed: {obstacle}." if obstacle else "Ready for a new instruction."
         return Trigger.Response(success=not obstacle, message=message)
@@ -114,22 +163,16 @@ class ControllerNode(StageNode[ControllerParameters]):
     def _stream(self) -> None:
         """Sleeping to absolute deadlines takes a fraction of the CPU that an rclpy timer does."""
         message, deadline = Float64MultiArray(), time.monotonic()
-        while True:
+        while not self.ending.is_set():
             deadline += TICK_S
             late = time.monotonic() - deadline
             if late < 0:
                 time.sleep(-late)
             elif late > LONGEST_CATCH_UP_S:
                 deadline += late  # go on from here; the interpolator closes the gap within limits
-            with self._lock:
-                if self.ending.is_set():
-                    self._controller.stop("the controller is shutting down")
-                    if not self._controller.moving:
-                        return
-                command = self._controller.tick(deadline)
-            if command:
-                message.data = array.array("d", command)
-                self._commands.publish(message)
+            if (command := self._controller.tick(deadline)) is not None:
+                message.data = array.array("d", command.tobytes())
+                self._output.publish(message)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import base64
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -14,8 +14,8 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.client import Client
 from rclpy.task import Future
-from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
 
 import graphcot_ros.msg as msg
 from graphcot_ros.action import Execute
@@ -23,18 +23,19 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import PlannerParameters
-from graphcot_ros.core.status import ControllerStatus
-from graphcot_ros.nodes.messages.motion import plain_of, subgoal_message
+from graphcot_ros.nodes.messages.geometry import pose_of
+from graphcot_ros.nodes.messages.markers import preview_messages
+from graphcot_ros.nodes.messages.motion import status_of, subgoal_message
 from graphcot_ros.nodes.messages.scene import graph_of, step_message
-from graphcot_ros.nodes.messages.sensors import arm_state_of
-from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
+from graphcot_ros.nodes.polling import JointInput, Polled
+from graphcot_ros.nodes.runtime import LATCHED, NEWEST, StageNode, Waits, run_node
 from graphcot_ros.reasoning.assembly import assemble
 from graphcot_ros.reasoning.dialogue.decision import Decision, Status
 from graphcot_ros.reasoning.grounding.memory import Memory
-from graphcot_ros.reasoning.skills.situation import Dispensing
+from graphcot_ros.reasoning.skills.situation import Dispensing, Preview
 from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job, Planner
 from graphcot_ros.scene.meaning import Meaning
-from graphcot_ros.srv import EmbedText, Instruct, Pictures
+from graphcot_ros.srv import EmbedText, Instruct, Pictures, Visit
 
 START_UP_S = 30.0
 SERVICE_TIMEOUT_S = 8.0
@@ -56,16 +57,22 @@ class PlannerNode(StageNode[PlannerParameters]):
         self._dispenser = self.create_client(Trigger, parameters.dispense_service)
         self._thinking = 0
         self._thinker = ThreadPoolExecutor(max_workers=1)
-        self._waits: list[tuple[Callable[[], bool], Future]] = []
+        self._waits = Waits(self)
+        self._previews = self.create_publisher(MarkerArray, topics.PREVIEW, LATCHED)
+        self._shown: Preview | None = None
         self._goals: dict[int, ServerGoalHandle] = {}  # by task id
         self._offer_by: float | None = time.monotonic() + START_UP_S
         self._subgoals = self.create_publisher(msg.SubGoal, topics.SUBGOAL, NEWEST)
         self._chain = self.create_publisher(msg.ReasoningStep, topics.REASONING, 200)
         self._wake = self.create_guard_condition(self._step)
-        self.create_subscription(msg.SceneGraph, topics.SCENE_GRAPH, self._on_graph, NEWEST)
-        self.create_subscription(JointState, topics.JOINT_STATES, self._on_joints, SENSOR)
-        self.create_subscription(msg.ControllerStatus, topics.CONTROLLER, self._on_status, NEWEST)
-        self.create_subscription(WrenchStamped, parameters.wrench_topic, self._on_wrench, SENSOR)
+        self._graphs = Polled(self, msg.SceneGraph, topics.SCENE_GRAPH, reliable=True)
+        self._statuses = Polled(self, msg.ControllerStatus, topics.CONTROLLER, reliable=True)
+        self._joints = JointInput(self, parameters)
+        self._wrench = (
+            Polled(self, WrenchStamped, parameters.wrench_topic)
+            if parameters.wrench_topic
+            else None
+        )
         self.create_timer(STEP_PERIOD_S, self._step)
 
     def waiting_for(self) -> str:
@@ -100,26 +107,27 @@ class PlannerNode(StageNode[PlannerParameters]):
         else:
             request.failure, request.done = f"nothing offers {self._dispenser.srv_name}", True
 
-    def _on_wrench(self, message: WrenchStamped) -> None:
-        exerted = np.array([getattr(message.wrench.force, axis) for axis in "xyz"])
-        if np.isfinite(exerted).all():
-            self._planner.inputs.on_force(-exerted, time.monotonic())
-
-    def _on_graph(self, message: msg.SceneGraph) -> None:
-        self._planner.inputs.on_graph(graph_of(message), time.monotonic())
-
-    def _on_joints(self, message: JointState) -> None:
-        if arm := arm_state_of(message, self._planner.profile):
-            self._planner.inputs.on_arm_state(arm, time.monotonic())
-
-    def _on_status(self, message: msg.ControllerStatus) -> None:
-        self._planner.inputs.on_controller(plain_of(ControllerStatus, message), time.monotonic())
+    def _take_inputs(self) -> float:
+        """Returns the time."""
+        inputs, now = self._planner.inputs, time.monotonic()
+        for message in self._graphs.take():
+            inputs.on_graph(graph_of(message), now)
+        if arm := self._joints.take():
+            inputs.on_arm_state(arm, now)
+        for message in self._statuses.take():
+            inputs.on_controller(status_of(message), now)
+        for message in self._wrench.take() if self._wrench else ():
+            exerted = np.array([getattr(message.wrench.force, axis) for axis in "xyz"])
+            if np.isfinite(exerted).all():
+                inputs.on_force(-exerted, now)
+        return now
 
     def _step(self) -> None:
-        now = time.monotonic()
+        now = self._take_inputs()
+        waiting_for = self._planner.inputs.waiting_for(now, calibrated=False)
         # Callers wait for the service to appear, so an early one is served and not refused.
         # If the graph never gets ready, it appears all the same, to say what is missing.
-        if self._offer_by and (now > self._offer_by or not self.waiting_for()):
+        if self._offer_by and (now > self._offer_by or not waiting_for):
             self._offer_by = None
             self._offer_services()
         self._subgoals.publish(subgoal_message(self._planner.step(now)))
@@ -134,16 +142,16 @@ class PlannerNode(StageNode[PlannerParameters]):
             self.get_logger().info(f"{step.kind}: {step.text}")
             if step.task_id in self._goals:
                 self._goals[step.task_id].publish_feedback(Execute.Feedback(step=message))
-        waits, self._waits = self._waits, []
-        for condition, future in waits:
-            if condition():
-                future.set_result(None)
-            else:
-                self._waits.append((condition, future))
+        if situation and situation.preview is not self._shown:
+            self._shown, base_frame = situation.preview, self._planner.profile.base_frame
+            self._previews.publish(preview_messages(self._shown, situation.arm.stamp, base_frame))
+        self._waits.poll()
 
     def _offer_services(self) -> None:
         group = ReentrantCallbackGroup()  # "stop" must get through while another call waits
         self.create_service(Instruct, topics.INSTRUCT, self._instruct, callback_group=group)
+        self.create_service(Trigger, topics.CONFIRM, self._confirm, callback_group=group)
+        self.create_service(Visit, topics.VISIT, self._visit, callback_group=group)
         self._server = ActionServer(
             self,
             Execute,
@@ -153,15 +161,23 @@ class PlannerNode(StageNode[PlannerParameters]):
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
 
-    async def _until(self, condition: Callable[[], bool]) -> None:
-        future = Future(executor=self.executor)
-        self._waits.append((condition, future))
-        self._wake.trigger()
-        await future
+    def _confirm(self, *_: Any) -> Trigger.Response:
+        awaited = self._planner.confirm()
+        return Trigger.Response(
+            success=awaited, message="Going ahead." if awaited else "Nothing waits for it."
+        )
+
+    async def _visit(self, request: Visit.Request, _: Any) -> Visit.Response:
+        try:
+            task = self._planner.visit(pose_of(request.pose), self._take_inputs())
+        except ValueError:
+            return Visit.Response(failure="the pose has no orientation")
+        await self._waits.until(lambda: task.success is not None)
+        return Visit.Response(failure="" if task.success else task.reply, skipped=task.skipped)
 
     async def _decide(self, text: str) -> Decision:
         return await self._settle(
-            self._planner.hear(text, time.monotonic(), self._thinking >= MOST_WAITING)
+            self._planner.hear(text, self._take_inputs(), self._thinking >= MOST_WAITING)
         )
 
     async def _settle(self, turn: Decision | Job) -> Decision:
@@ -170,8 +186,8 @@ class PlannerNode(StageNode[PlannerParameters]):
             while callable(turn):
                 thinking = self._thinker.submit(turn)
                 thinking.add_done_callback(lambda _: self._wake.trigger())
-                await self._until(thinking.done)
-                turn = self._planner.commit(thinking.result(), time.monotonic())
+                await self._waits.until(thinking.done)
+                turn = self._planner.commit(thinking.result(), self._take_inputs())
         finally:
             self._thinking -= 1
         self._wake.trigger()
@@ -186,7 +202,7 @@ class PlannerNode(StageNode[PlannerParameters]):
         outcome, task = decision.outcome, self._planner.task
         if decision.goals and task:
             self._goals[task.id] = handle
-            await self._until(lambda: task.success is not None or handle.is_cancel_requested)
+            await self._waits.until(lambda: task.success is not None or handle.is_cancel_requested)
             if task.success is None:
                 self._planner.cancel()
                 self._step()

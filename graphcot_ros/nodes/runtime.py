@@ -15,6 +15,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
@@ -114,6 +115,27 @@ class StageNode(Node, Generic[P]):
         else:
             return
         self._health_logged = True
+
+
+class Waits:
+    """Lets a callback await a condition without holding up the executor."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._waiting: list[tuple[Callable[[], bool], Future]] = []
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        if not condition():
+            self._waiting.append((condition, future := Future(executor=self._node.executor)))
+            await future
+
+    def poll(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for condition, future in waiting:
+            if condition():
+                future.set_result(None)
+            else:
+                self._waiting.append((condition, future))
 
 
 def run_node(make_node: Callable[[], StageNode[P]]) -> None:

@@ -10,19 +10,18 @@ from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
-from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 import graphcot_ros.msg as msg
 from graphcot_ros.core import topics
-from graphcot_ros.core.errors import BadInputError, PerceptionError, TransformError
+from graphcot_ros.core.errors import BadInputError, PerceptionError
+from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.core.parameters import SceneGraphParameters
-from graphcot_ros.nodes.camera_input import CameraInput
-from graphcot_ros.nodes.messages.geometry import pose_of, transforms_of
+from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_tf
+from graphcot_ros.nodes.messages.geometry import pose_of
 from graphcot_ros.nodes.messages.markers import marker_messages
-from graphcot_ros.nodes.messages.motion import held_of, plain_of
+from graphcot_ros.nodes.messages.motion import held_of, obstacles_message, plain_of
 from graphcot_ros.nodes.messages.scene import graph_message
 from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
 from graphcot_ros.perception.jobs import Job, Result
@@ -46,16 +45,13 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         self._models = Models(self.parameters)
         namespaces = [name.strip() for name in self.parameters.cameras.split(",")]
         self._cameras = [CameraInput(self, name, self.parameters) for name in namespaces]
-        self._troubles: dict[CameraInput, PerceptionError | TransformError] = {}
-        self._last_stamps: dict[CameraInput, float] = {}
         self._jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[Result] = queue.SimpleQueue()
         self._text_worker = ThreadPoolExecutor(max_workers=1)
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, NEWEST)
         self._markers = self.create_publisher(MarkerArray, topics.MARKERS, NEWEST)
-        latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self.create_subscription(TFMessage, "/tf", lambda m: self._on_tf(m, False), 100)
-        self.create_subscription(TFMessage, "/tf_static", lambda m: self._on_tf(m, True), latched)
+        self._obstacles = self.create_publisher(msg.Obstacles, topics.OBSTACLES, NEWEST)
+        subscribe_to_tf(self, self._perception.transforms.add)
         self.create_subscription(msg.SubGoal, topics.SUBGOAL, self._on_subgoal, NEWEST)
         group = ReentrantCallbackGroup()
         self.create_service(EmbedText, topics.EMBED_TEXT, self._embed_text, callback_group=group)
@@ -66,18 +62,11 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         self.start_thread(self._run_jobs)
 
     def waiting_for(self) -> str:
-        waits = [camera.waiting_for() for camera in self._cameras]
-        waits += [str(e) for e in self._troubles.values() if isinstance(e, TransformError)]
-        return "; ".join(filter(None, waits))
+        return "; ".join(filter(None, (camera.waiting_for() for camera in self._cameras)))
 
     def problem(self) -> str:
-        errors = self._troubles.items()
-        return "; ".join(
-            f"camera {c.namespace}: {e}" for c, e in errors if isinstance(e, PerceptionError)
-        )
-
-    def _on_tf(self, message: TFMessage, static: bool) -> None:
-        self._perception.transforms.add(transforms_of(message, static))
+        troubled = (each for each in self._cameras if isinstance(each.trouble, PerceptionError))
+        return "; ".join(f"camera {each.namespace}: {each.trouble}" for each in troubled)
 
     def _on_subgoal(self, message: msg.SubGoal) -> None:
         self._perception.held = held_of(message)
@@ -94,32 +83,16 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
     def _refresh(self) -> None:
         while not self._results.empty():
             self._submit(self._perception.finish(self._results.get()))
-        fresh = [self._take_frame(camera) for camera in self._cameras]
+        fresh = [camera.feed(self._perception.transforms, self._take) for camera in self._cameras]
         if any(fresh) and (graph := self._perception.graph()):
             base_frame = self._perception.profile.base_frame
+            self._obstacles.publish(obstacles_message(graph.obstacles))
             self._graphs.publish(graph_message(graph, base_frame))
             if self._markers.get_subscription_count():
                 self._markers.publish(marker_messages(graph, base_frame))
 
-    def _take_frame(self, camera: CameraInput) -> bool:
-        # TF may trail the newest image, so an older frame that it covers will do.
-        trouble = None
-        for stamp, color, depth in camera.pairs():
-            if stamp == self._last_stamps.get(camera):
-                break
-            try:
-                frame = camera.decode(color, depth, self._perception.transforms)
-                self._submit(self._perception.process(frame))
-            except TransformError as error:
-                self._troubles[camera] = trouble = trouble or error  # the newest frame's
-            except PerceptionError as error:
-                self._troubles[camera] = error
-                break
-            else:
-                self._last_stamps[camera] = stamp
-                self._troubles.pop(camera, None)
-                return True
-        return False
+    def _take(self, frame: RgbdFrame) -> None:
+        self._submit(self._perception.process(frame))
 
     def _submit(self, jobs: list[Job]) -> None:
         for job in jobs:

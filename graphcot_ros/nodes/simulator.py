@@ -5,38 +5,43 @@ import os
 import queue
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from control_msgs.action import GripperCommand
 from geometry_msgs.msg import Vector3, Wrench, WrenchStamped
-from rclpy.action import ActionServer
-from rclpy.action.server import ServerGoalHandle
+from rcl_interfaces.msg import Log
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.node import Node
-from rclpy.task import Future
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
+from trajectory_msgs.msg import JointTrajectory
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import SimulatorParameters
 from graphcot_ros.nodes.messages.camera import frame_messages
+from graphcot_ros.nodes.messages.drivers import (
+    franka_interface,
+    franka_log_message,
+    joint_state_messages,
+    trajectory_of,
+)
 from graphcot_ros.nodes.messages.geometry import header_message, tf_message, time_message, xyz
-from graphcot_ros.nodes.messages.sensors import joint_state_message
-from graphcot_ros.nodes.runtime import LATCHED, StageNode, run_node
+from graphcot_ros.nodes.polling import Polled
+from graphcot_ros.nodes.runtime import LATCHED, StageNode, Waits, run_node
+from graphcot_ros.nodes.simulated_gripper import SimulatedGripper
 from graphcot_ros.robot.description import urdf_text
-from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.domains import claim_domain
 from graphcot_ros.sim.model import TIMESTEP_S
+from graphcot_ros.sim.plant import Plant
 from graphcot_ros.sim.rendering import RgbdRenderer
 from graphcot_ros.sim.scenes import make_scene
-from graphcot_ros.sim.truth import SNAPSHOT_PERIOD_S, Witness
+from graphcot_ros.sim.truth import SNAPSHOT_PERIOD_S
 from graphcot_ros.sim.viewer import Viewer
-from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S, World
+from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S
 
 STEPS_PER_WAKE = 2
 TF_PERIOD_S = WRENCH_PERIOD_S = 0.04
@@ -51,42 +56,54 @@ class SimulatorNode(StageNode[SimulatorParameters]):
     def __init__(self) -> None:
         super().__init__(SimulatorParameters)
         self._claim = claim_domain(self.context.get_domain_id())
-        profile = load_profile(self.parameters.robot)
-        self._world = World(profile, make_scene(self.parameters.scene, self.parameters.seed))
-        self._witness = Witness(self._world)
+        parameters = self.parameters
+        self._plant = Plant(parameters, make_scene(parameters.scene, parameters.seed))
+        self._world = self._plant.world
         self._poses: queue.Queue[tuple[float, Array]] = queue.Queue(maxsize=1)
-        self._waits: list[Future] = []
-        self._gripper_goal: ServerGoalHandle | None = None
-        self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 10)
-        self._wrench = self.create_publisher(WrenchStamped, topics.WRENCH, 10)
+        self._errands: queue.SimpleQueue[Callable[[], None]] = (
+            queue.SimpleQueue()
+        )  # for the physics
+        self._waits = Waits(self)
+        self._joints = [
+            self.create_publisher(JointState, topic.strip(), 10)
+            for topic in parameters.joint_topics.split(",")
+        ]
+        self._log, self._logged = self.create_publisher(Log, "/rosout", LATCHED), ""
+        self._wrench = parameters.wrench_topic and self.create_publisher(
+            WrenchStamped, parameters.wrench_topic, 10
+        )
+        self._franka = parameters.franka_state_topic and self.create_publisher(
+            franka_interface("msg", "FrankaRobotState"), parameters.franka_state_topic, 1
+        )
         self._tf = self.create_publisher(TFMessage, "/tf", 100)
         self._sim_clock = self.create_publisher(Clock, "/clock", 10)
         self._camera = (
-            self.create_publisher(Image, topics.camera_topic(topics.COLOR), 2),
-            self.create_publisher(Image, topics.camera_topic(topics.DEPTH), 2),
-            self.create_publisher(CameraInfo, topics.camera_topic(topics.CAMERA_INFO), 2),
+            self.create_publisher(Image, topics.camera_topic(topics.COLOR, parameters.cameras), 2),
+            self.create_publisher(Image, topics.camera_topic(topics.DEPTH, parameters.cameras), 2),
+            self.create_publisher(
+                CameraInfo, topics.camera_topic(topics.CAMERA_INFO, parameters.cameras), 2
+            ),
         )
         self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(
             tf_message(self._world.static_transforms)
         )
-        description = String(data=urdf_text(profile))
-        self.create_publisher(String, "/robot_description", LATCHED).publish(description)
-        # An executor would spend a quarter of a core on 1 kHz, so the physics loop polls instead.
-        self._drive = Node(
-            "simulated_drive",
-            namespace=self.get_namespace(),
-            use_global_arguments=False,
-            start_parameter_services=False,
+        description = String(data=urdf_text(self._world.profile))
+        self.create_publisher(String, topics.ROBOT_DESCRIPTION, LATCHED).publish(description)
+        self._commands = (
+            Polled(self, Float64MultiArray, parameters.commands_topic, 2000, reliable=True)
+            if self._plant.streams
+            else Polled(self, JointTrajectory, parameters.trajectory_topic, 10, reliable=True)
         )
-        self._commands = self._drive.create_subscription(
-            Float64MultiArray, topics.ARM_COMMANDS, lambda _: None, 2000
+        self._gripper = SimulatedGripper(self, parameters, self._plant, self._waits)
+        self.create_service(
+            Trigger, topics.DISPENSE, self._dispense, callback_group=ReentrantCallbackGroup()
         )
-        group = ReentrantCallbackGroup()
-        self._gripper = ActionServer(
-            self, GripperCommand, topics.GRIPPER_ACTION, self._move_gripper, callback_group=group
-        )
-        self.create_service(Trigger, topics.DISPENSE, self._dispense, callback_group=group)
-        self.create_timer(POLL_S, self._wake_waiting)
+        for name, errand in (
+            ("user_stop", self._plant.user_stop),
+            ("recover", self._plant.recover),
+        ):
+            self.create_service(Trigger, f"~/{name}", partial(self._ask, errand))
+        self.create_timer(POLL_S, self._waits.poll)
         self.start_thread(self._simulate)
         self.start_thread(self._film)
 
@@ -95,7 +112,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         with contextlib.ExitStack() as stack:
             duties: list[tuple[float, Callable[[], None]]] = [
                 (JOINT_STATE_PERIOD_S, self._publish_joints),
-                (WRENCH_PERIOD_S, self._publish_wrench),
+                (WRENCH_PERIOD_S, self._publish_state),
                 (TF_PERIOD_S, lambda: self._tf.publish(tf_message(world.link_transforms()))),
                 (
                     CLOCK_PERIOD_S,
@@ -105,7 +122,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
             ]
             if path:
                 log = stack.enter_context(Path(path).open("w", buffering=1))
-                snapshot = self._witness.snapshot
+                snapshot = self._plant.snapshot
                 duties.append((SNAPSHOT_PERIOD_S, lambda: print(snapshot().to_json(), file=log)))
             if self.parameters.viewer:
                 viewer = stack.enter_context(contextlib.closing(Viewer(world)))
@@ -123,79 +140,65 @@ class SimulatorNode(StageNode[SimulatorParameters]):
                 wakes + 1,
             )
             time.sleep(max(deadline - time.monotonic(), 0))
-            self._take_commands(witnessed)
+            self._take_commands()
             for _ in range(STEPS_PER_WAKE):
-                self._world.step()
-                if witnessed:
-                    self._witness.watch()
+                self._plant.step(witnessed)
             for every, duty in duties:
                 if wakes % round(every / period) == 0:
                     duty()
 
-    def _take_commands(self, witnessed: bool) -> None:
-        command = None
-        with self._commands.handle:
-            while taken := self._commands.handle.take_message(Float64MultiArray, False):
-                if len(taken[0].data) == len(self._world.profile.joints):
-                    command = taken[0].data
-                    if witnessed:
-                        self._witness.commands.add(command)
-        if command is not None and np.isfinite(command).all():
-            self._world.command_arm(command)
+    def _take_commands(self) -> None:
+        while not self._errands.empty():
+            self._errands.get()()
+        for message in self._commands.take():
+            if self._plant.streams:
+                self._plant.driver.on_positions(np.array(message.data))
+            else:
+                self._plant.driver.on_trajectory(trajectory_of(message))
 
     def _publish_joints(self) -> None:
-        self._joints.publish(joint_state_message(self._world.arm_state(), self._world.profile))
+        world = self._world
+        *finger, arm = joint_state_messages(
+            world.arm_state(), world.profile, self.parameters.strict
+        )
+        for message in finger:
+            self._joints[-1].publish(message)
+        if not (self._franka and self._plant.driver.fault):  # which deactivates the broadcasters
+            self._joints[0].publish(arm)
 
-    def _publish_wrench(self) -> None:
-        header = header_message(self._world.time, self._world.profile.base_frame)
-        wrench = Wrench(force=Vector3(**xyz(self._world.exerted_force())))
-        self._wrench.publish(WrenchStamped(header=header, wrench=wrench))
+    def _publish_state(self) -> None:
+        if self._wrench:
+            header = header_message(self._world.time, self._world.profile.base_frame)
+            wrench = Wrench(force=Vector3(**xyz(self._world.exerted_force())))
+            self._wrench.publish(WrenchStamped(header=header, wrench=wrench))
+        before, self._logged = self._logged, self._plant.driver.fault
+        if self._franka and not self._logged:
+            state = self._franka.msg_type
+            self._franka.publish(state(robot_mode=state.ROBOT_MODE_MOVE))
+        elif self._franka and self._logged != before:
+            self._log.publish(franka_log_message(self._logged))
+
+    def _ask(self, errand: Callable[[], None], *_: object) -> Trigger.Response:
+        self._errands.put(errand)
+        return Trigger.Response(success=True)
 
     def _expose(self) -> None:
         with contextlib.suppress(queue.Full):  # a camera that cannot keep up drops frames
-            self._poses.put_nowait((self._world.time, self._world.data.qpos.copy()))
+            self._poses.put_nowait((self._world.time, self._world.configuration()))
 
     def _film(self) -> None:
         os.nice(5)  # of this thread alone
-        with contextlib.closing(RgbdRenderer(self._world.model, self.parameters.seed)) as renderer:
+        with contextlib.closing(RgbdRenderer(self._world.model, self._world.scene)) as renderer:
             while not self.ending.is_set():
                 with contextlib.suppress(queue.Empty):
                     frame = renderer.render(*self._poses.get(timeout=0.2))
                     for publisher, message in zip(self._camera, frame_messages(frame), strict=True):
                         publisher.publish(message)
 
-    async def _move_gripper(self, handle: ServerGoalHandle) -> GripperCommand.Result:
-        """Positions are per finger. The fingers keep pressing after the goal has ended."""
-        command, fingers = handle.request.command, len(self._world.profile.finger_joints)
-        self._gripper_goal = handle
-        self._world.command_gripper(command.position * fingers, command.max_effort or 30.0)
-        positions: list[float] = []
-        while self._gripper_goal is handle and (
-            len(positions) < 3 or np.ptp(positions[-2:]) > 1e-4
-        ):
-            await self._next_poll()
-            positions.append(self._world.arm_state().gripper_width / fingers)
-        position = self._world.arm_state().gripper_width / fingers
-        reached = abs(position - command.position) < 0.002
-        if self._gripper_goal is handle:
-            handle.succeed()
-        else:
-            handle.abort()
-        return GripperCommand.Result(position=position, reached_goal=reached, stalled=not reached)
-
     async def _dispense(self, *_: object) -> Trigger.Response:
         failure = self._world.dispenser.start()
-        while self._world.dispenser.is_running:
-            await self._next_poll()
+        await self._waits.until(lambda: not self._world.dispenser.is_running)
         return Trigger.Response(success=not failure, message=failure)
-
-    async def _next_poll(self) -> None:
-        self._waits.append(Future(executor=self.executor))
-        await self._waits[-1]
-
-    def _wake_waiting(self) -> None:
-        while self._waits:
-            self._waits.pop().set_result(None)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,22 @@
 """Ranked grasps: from the top, from the side, on a rim and on a handle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.geometry import Array, make_pose
 from graphcot_ros.perception.containers import WALL_M
 from graphcot_ros.perception.outlines import thinned
 from graphcot_ros.perception.shape import Shape
 from graphcot_ros.robot.hand import Hand
 from graphcot_ros.scene.graph import Grasp
 
-FINGER_PLAY_M = 0.004  # least spare opening, both sides together
+FINGER_PLAY_M = 0.004  # least spare opening, both sides together; from the side, 3 times that
 SPARE_OPENING_M = 0.028
 SURFACE_CLEARANCE_M = 0.003
 PALM_CLEARANCE_M = 0.008
 TIGHT_MARGIN_M, ROOMY_MARGIN_M = 0.006, 0.018
+SNUG_MARGIN_M, SNUG_OPENING_M, SNUG_RISES_M = 0.003, 0.01, (0.005, 0.009, 0.013, 0.017)
 RIM_DEPTH_M = 0.015
 HANDLE_WIDTH_M = 0.011
 # From straight down. The flatter keeps the palm off a tall body, but needs height for the wrist.
@@ -55,7 +56,9 @@ def find_candidates(shape: Shape, level: float, hand: Hand) -> Candidates:
     found = found or [_candidates("top", np.empty((0, 4, 4)), np.empty(0), 0.0)]
     columns = zip(*(vars(each).values() for each in found), strict=True)
     every = Candidates(*map(np.concatenate, columns))
-    every = every[every.widths + FINGER_PLAY_M <= hand.max_width]
+    every = every[
+        every.widths + FINGER_PLAY_M * (1 + 2 * (every.kinds == "side")) <= hand.max_width
+    ]
     every = every[hand.lowest(every.poses) > level + SURFACE_CLEARANCE_M - 1e-4]
     if not len(every.poses):
         return every
@@ -64,11 +67,31 @@ def find_candidates(shape: Shape, level: float, hand: Hand) -> Candidates:
 
 def clear_grasps(candidates: Candidates, obstacles: Array, hand: Hand) -> tuple[Grasp, ...]:
     """Those that touch none of the neighbours' points, best first."""
+    return _clear(candidates, obstacles, hand, TIGHT_MARGIN_M)
+
+
+def snug_grasps(candidates: Candidates, obstacles: Array, hand: Hand) -> tuple[Grasp, ...]:
+    """For what lies in a bowl: barely open, and a little high, where the bowl is wider."""
+    snug = candidates[candidates.kinds == "top"]
+    # The rim hides part of it, so the widest measure is the truest.
+    openings = np.minimum(snug.openings, snug.widths.max(initial=0) + SNUG_OPENING_M)
+    # The bowl's near wall is seen from outside only, so as low as leaves room for its thickness.
+    tries = [(rise, TIGHT_MARGIN_M) for rise in SNUG_RISES_M] + [(SNUG_RISES_M[-1], SNUG_MARGIN_M)]
+    for rise, margin in tries:
+        raised = replace(snug, poses=make_pose((0, 0, rise)) @ snug.poses, openings=openings)
+        if grasps := _clear(raised, obstacles, hand, margin):
+            break
+    return grasps
+
+
+def _clear(
+    candidates: Candidates, obstacles: Array, hand: Hand, margin: float
+) -> tuple[Grasp, ...]:
     poses, openings, scores = candidates.poses, candidates.openings, candidates.scores.copy()
     if len(poses) and len(obstacles):
         cramped = np.flatnonzero(hand.blocked(obstacles, poses, openings, ROOMY_MARGIN_M) > 1)
         if len(cramped):
-            blocked = hand.blocked(obstacles, poses[cramped], openings[cramped], TIGHT_MARGIN_M) > 1
+            blocked = hand.blocked(obstacles, poses[cramped], openings[cramped], margin) > 1
             scores[cramped] *= np.where(blocked, 0.0, 0.9)
     return tuple(
         Grasp(
@@ -96,7 +119,7 @@ def _from_top(shape: Shape, points: Array, hand: Hand) -> Candidates:
         center = (reached[:, :2].min(axis=0) + reached[:, :2].max(axis=0)) / 2
     yaws = box.yaw + np.arange(8) * np.pi / 8
     poses = _poses(np.append(center, z), yaws, 0.0)
-    if box.size[:2].max() > max(0.12, 1.8 * box.size[:2].min()):
+    if box.size[:2].max() > max(0.095, 1.6 * box.size[:2].min()):
         # A long thing can also be taken off centre, where there may be more room.
         lengthwise = box.pose[:3, int(box.size[1] > box.size[0])]
         across = poses[np.abs(poses[:, :3, 1] @ lengthwise) < 0.5]
@@ -136,7 +159,10 @@ def _on_rim(shape: Shape, points: Array) -> Candidates:
     poses[:, :3, 3] += poses[:, :3, 1] * radius
     if shape.handle:
         poses = poses[poses[:, :3, 1] @ shape.handle.direction < 0.75]
-    return _candidates("rim", poses, np.full(len(poses), WALL_M), np.inf)
+    found = _candidates("rim", poses, np.full(len(poses), WALL_M), np.inf)
+    if shape.outer_box and not shape.handle:  # a finger could come down on a hidden handle
+        found.scores[poses[:, :3, 1] @ shape.outer_box.pose[:3, 0] > 0.3] *= 0.4
+    return found
 
 
 def _across_body(kind: str, poses: Array, points: Array, hand: Hand) -> Candidates:

@@ -7,7 +7,7 @@ import numpy as np
 from graphcot_ros.core.geometry import Array, invert, make_pose
 from graphcot_ros.core.subgoal import Held
 from graphcot_ros.perception.association import Sighting
-from graphcot_ros.perception.grasps import clear_grasps, find_candidates
+from graphcot_ros.perception.grasps import clear_grasps, find_candidates, snug_grasps
 from graphcot_ros.perception.outlines import thinned, trimmed_range
 from graphcot_ros.perception.shape import fit_shape
 from graphcot_ros.perception.shell import Shell
@@ -36,6 +36,7 @@ class Inventory:
 
     def add(self, sighting: Sighting, surface: Surface) -> Track:
         track = Track(Node(self._next_id, sighting.box), sighting.shell, sighting.shell.points)
+        track.first_seen = sighting.view.frame.stamp
         self._next_id += 1
         self.refit(track, sighting, surface)
         return track
@@ -119,6 +120,10 @@ class Inventory:
             obstacles = np.concatenate([track.solid[:0], *(thinned(t.solid, 900) for t in others)])
             obstacles = obstacles[box.covers(obstacles, NEIGHBOURHOOD_M)]
             grasps = clear_grasps(track.candidates, obstacles, self._hand)
+            if not grasps and any(
+                t.node.cavity and t.node.box.covers(box.center[None])[0] for t in others
+            ):
+                grasps = snug_grasps(track.candidates, obstacles, self._hand)
             hemmed_in = bool(len(track.candidates.poses)) and not grasps
             if [(g.score, g.base_from_tool.tobytes()) for g in grasps] != [
                 (g.score, g.base_from_tool.tobytes()) for g in track.node.grasps

@@ -1,6 +1,7 @@
 """The scene-graph stage: frames and transforms in, the graph out."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from graphcot_ros.perception.checks import check_alignment, check_depth
 from graphcot_ros.perception.inventory import Inventory
 from graphcot_ros.perception.jobs import Job, Result, Split
 from graphcot_ros.perception.lessons import Lessons
+from graphcot_ros.perception.obstacles import ObstacleMap
 from graphcot_ros.perception.self_filter import SelfFilter
 from graphcot_ros.perception.surface import Surface, find_surface
 from graphcot_ros.perception.surroundings import Surroundings
@@ -26,6 +28,7 @@ from graphcot_ros.scene.relations import Relations
 
 STEEPEST_SURFACE_RAD = np.radians(10)
 CAMERA_MOVED = (0.03, 0.04)  # m and rad, after which the surface is looked for again
+BESIDE_ARM_M = 0.03  # is the arm, its cables or the lag of TF, and no obstacle
 BASE_MOVED = (0.001, 0.002)  # less is odometry's noise
 
 
@@ -49,8 +52,10 @@ class Perception:
         self._parameters = parameters
         self._self_filter = SelfFilter(self.profile)
         self._tracker = Tracker(self.inventory, split_everything=bool(parameters.detector_model))
+        self._obstacles = ObstacleMap(parameters, self.inventory, self.surroundings)
         self._relations = Relations(self.surroundings.user_position)
         self._cameras: dict[str, _Camera] = {}
+        self._unmapped: dict[str, tuple[View, Surface, Array, dict[str, Array]]] = {}
         self._stamp = 0.0
         self._start_from_odometry: Array | None = None
         self._start_from_base: Array | None = None  # None until the base has moved
@@ -61,7 +66,7 @@ class Perception:
 
         Raises TransformError, with nothing changed, while TF does not cover the frame's stamp.
         """
-        tool = self.profile.tool_frame
+        tool = self.profile.tool_link
         frames = (frame.frame_id, tool, *self._self_filter.links)
         poses = self.transforms.lookup(self.profile.base_frame, frames, frame.stamp)
         base = self._locate_base(frame.stamp)
@@ -71,7 +76,8 @@ class Perception:
         surface, standing = self._find_standing(view, base[:3, 3])
         if self.surroundings.update(frame.stamp):
             self._relations = Relations(self.surroundings.user_position)
-        self.inventory.carry(self.held, poses[tool], surface)
+        self.inventory.carry(self.held, poses[tool] @ self.profile.link_from_tool, surface)
+        self._unmapped[frame.frame_id] = view, surface, base[:3, 3], poses
         return self.take(view, surface, standing, poses)
 
     def take(
@@ -112,13 +118,18 @@ class Perception:
         if not self._cameras:
             return None
         self.inventory.refresh_grasps()
+        while self._unmapped:  # only now, when as much as can be has become objects
+            view, table, base, links = self._unmapped.popitem()[1]
+            is_arm = partial(self._self_filter.on_arm, base_from_link=links, padding=BESIDE_ARM_M)
+            self._obstacles.update(view, table, base, is_arm)
         nodes = {
             track.node.id: self.surroundings.named(self._as_seen_from_base(track.node))
             for track in self.inventory.tracks
         }
         surface: Box = next(iter(self._cameras.values())).surface.extent
+        base_from_start = np.eye(4)
         if self._start_from_base is not None:
-            surface = surface.moved(invert(self._start_from_base))
+            surface = surface.moved(base_from_start := invert(self._start_from_base))
         return SceneGraph(
             self._stamp,
             nodes,
@@ -130,6 +141,7 @@ class Perception:
             self._parameters.model,
             self.surroundings.pointing,
             self.surroundings.spout,
+            self._obstacles.obstacles(surface, base_from_start),
         )
 
     def _locate_base(self, stamp: float) -> Array:

@@ -46,14 +46,12 @@ class Surroundings:
 
     def named(self, node: Node) -> Node:
         """What has the spout is the dispenser, whatever it looks like."""
+        return replace(node, label_scores={"dispenser": 1.0}) if self.has_spout(node) else node
+
+    def has_spout(self, node: Node) -> bool:
         if self.spout is None or node.held:
-            return node
-        head = self.spout[:3, 3] + (0, 0, 0.01)
-        return (
-            replace(node, label_scores={"dispenser": 1.0})
-            if node.extent.contains(head[None], 0.03)[0]
-            else node
-        )
+            return False
+        return bool(node.extent.contains(self.spout[None, :3, 3] + (0, 0, 0.01), 0.03)[0])
 
     def _locate(self, frame: str, stamp: float) -> Array | None:
         known = len(self._transforms.ancestors(frame)) > 1 or frame in self._transforms.ancestors(

@@ -29,6 +29,7 @@ class Track:
     just_placed: bool = False  # its pose is the gripper's word, not yet the camera's
     upright_from_held: Array | None = None  # undoes the tilt of the gripper that holds it
     picture: bytes = b""
+    first_seen: float = 0.0
     misses: int = 0
     visibility: dict[str, tuple[float, float]] = field(default_factory=dict)  # now, at best
 

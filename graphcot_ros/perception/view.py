@@ -31,6 +31,13 @@ class View:
     def points(self, pixels: Array) -> Array:
         return self.cloud.reshape(-1, 3).take(pixels, axis=0)
 
+    def rays(self, rows: Array, columns: Array) -> Array:
+        """(N, 3) directions of pixels, in the base frame."""
+        x, y = (each[rows, columns] for each in _rays(self.camera))
+        return np.asarray(
+            np.column_stack([x, y, np.ones(len(x))]) @ self.base_from_camera[:3, :3].T
+        )
+
     def colors(self, pixels: Array) -> Array:
         rows, columns = np.divmod(pixels, self.camera.width)
         flat = (rows * self.frame.camera.width + columns) * self.stride

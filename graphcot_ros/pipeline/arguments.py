@@ -11,26 +11,59 @@ from typing import Any
 
 from graphcot_ros.calibration.file import Calibration, read_calibration, write_calibration
 from graphcot_ros.core.errors import BadInputError
+from graphcot_ros.core.obstacles import keep_out_solids
 from graphcot_ros.core.parameters import (
     POLICIES,
-    ROBOTS,
     SCENES,
     SEED_BOUNDS,
     SIGLIP_MODEL,
     SIMULATION_DOMAIN,
+    CameraParameters,
     GraphParameters,
+    SimulatorParameters,
 )
-from graphcot_ros.core.resources import cache_directory, read_profile_entries, read_yaml
+from graphcot_ros.core.resources import (
+    cache_directory,
+    profile_path,
+    read_profile_entries,
+    read_yaml,
+)
 from graphcot_ros.core.settings import build_settings, require_known, setting
 from graphcot_ros.sim.mount import CAMERA_BODY_FRAME, calibrated_mount
 
-_NODES: dict[str, Any] = {f.name: f.type for f in dataclasses.fields(GraphParameters)}
+NODES: dict[str, Any] = {f.name: f.type for f in dataclasses.fields(GraphParameters)}
+NODES["simulator"] = SimulatorParameters
+# What changes where a real driver, or its stand-in, is behind the topics.
+_CAUTIOUS = {
+    "output": "trajectory",
+    "speed": 0.3,
+    "confirm": True,
+    "require_check": True,
+    "strict": True,
+}
 
 
 @dataclass(frozen=True)
 class LaunchArguments:
-    backend: str = setting("mujoco", "What drives the arm.", choices=("mujoco",))
-    robot: str = setting("fr3", "The arm's profile.", choices=ROBOTS)
+    backend: str = setting(
+        "mujoco",
+        "What drives the arm; `stand_in` is the simulator posing as the real driver.",
+        choices=("mujoco", "stand_in", "real"),
+    )
+    robot: str = setting("fr3", "fr3, panda, gen3, or a profile file of your own.")
+    camera: str = setting(
+        "realsense", "With a real driver: realsense, or a profile file of your own."
+    )
+    speed: str = setting(
+        "", "Share of full speed, from 0.2 to 1; by default 0.3 with a real driver."
+    )
+    confirm: str = setting(
+        "", "Wait for a yes before each task and grasp; true with a real driver."
+    )
+    output: str = setting("", "trajectory or stream; by default trajectory with a real driver.")
+    keep_out: str = setting(
+        "", "Boxes, each as x y z x y z of two corners, with semicolons between."
+    )
     policy: str = setting("geometric", "What turns a sub-goal into chunks.", choices=POLICIES)
     scene: str = setting("demo", "The kind of simulated scene.", choices=SCENES)
     seed: int = setting(0, "Decides the simulated objects, light and camera pose.", SEED_BOUNDS)
@@ -41,38 +74,62 @@ class LaunchArguments:
     )
     language_url: str = setting("", "An OpenAI-compatible server that runs `language_model`.")
     skill_files: str = setting("", "Python files with skills of your own, with commas between.")
-    calibration: str = setting("", "An easy_handeye2 file; by default the simulated camera's own.")
+    calibration: str = setting(
+        "", "An easy_handeye2 file; in simulation, by default the camera's own."
+    )
     params_file: str = setting("", "A ROS 2 parameter file; its values win over these arguments.")
     domain_id: int = setting(SIMULATION_DOMAIN, "The simulation's ROS domain.", (1, 101))
+
+    @property
+    def isolated_domain(self) -> int | None:
+        """None with a real arm, which is reached on the user's own ROS network."""
+        return None if self.backend == "real" else self.domain_id
 
 
 def parse_arguments(words: Iterable[str]) -> LaunchArguments:
     """From `name:=value` words."""
     pairs = [word.partition(":=") for word in words]
-    for name, separator, _ in pairs:
+    values = {name: value for name, _, value in pairs}
+    for name, separator, value in pairs:
         if not separator:
             raise BadInputError(f"The argument '{name}' has no value: write it as name:=value.")
-    return build_settings(LaunchArguments, {name: value for name, _, value in pairs}, "argument")
+        if value != values[name]:
+            raise BadInputError(f"The argument '{name}' is given twice: give it once.")
+    return build_settings(LaunchArguments, values, "argument")
 
 
-def resolve_parameters(arguments: LaunchArguments) -> GraphParameters:
+def resolve_parameters(arguments: LaunchArguments, calibrated: bool = True) -> GraphParameters:
     """Every node's parameters. Bad input is refused here, before any node starts."""
-    values: dict[str, dict[str, Any]] = {
-        node: {"robot": arguments.robot} for node in _NODES if node != "calibration"
-    }
-    values["calibration"] = {"file": arguments.calibration}
-    values["scene_graph"]["model"] = arguments.model
-    for name in ("language_model", "language_url", "skill_files"):
-        values["planner"][name] = getattr(arguments, name)
-    values["policy"]["policy"] = arguments.policy
-    values["simulator"].update(scene=arguments.scene, seed=arguments.seed, viewer=arguments.viewer)
+    values: dict[str, dict[str, Any]] = {node: {} for node in NODES}
+    robot = arguments.robot
+    robot = (
+        str(profile_path("robot", robot)) if robot.lower().endswith((".yaml", ".yml")) else robot
+    )
+    if arguments.backend != "mujoco":
+        driver = read_profile_entries("robot", robot).get("driver")
+        if not isinstance(driver, dict):
+            raise BadInputError(f"The robot profile {robot} has no `driver` section.")
+        _give(values, NODES, _CAUTIOUS | {"wrench_topic": ""} | driver, f"driver entry of {robot},")
+        camera = read_profile_entries("camera", arguments.camera)
+        build_settings(CameraParameters, camera, what := f"entry of {arguments.camera},")
+        _give(values, NODES, camera, what)
+        values["scene_graph"]["rate_hz"] = 10.0
+    given = dataclasses.asdict(arguments) | {"robot": robot, "file": arguments.calibration}
+    known = _takers(NODES)
+    _give(values, NODES, {k: v for k, v in given.items() if k in known and v != ""}, "argument")
     if arguments.params_file:
         _override(values, Path(arguments.params_file).expanduser())
     built = {
         node: build_settings(kind, values[node], f"{node} parameter")
-        for node, kind in _NODES.items()
+        for node, kind in NODES.items()
     }
     parameters = GraphParameters(**built)
+    if arguments.backend == "real":
+        parameters = dataclasses.replace(parameters, simulator=None)
+    read_profile_entries("robot", parameters.controller.robot)
+    keep_out_solids(parameters.scene_graph.keep_out)
+    if not (calibrated or parameters.calibration.file or parameters.simulator):
+        return parameters
     file = Path(parameters.calibration.file or _own_calibration(parameters)).expanduser().absolute()
     read_calibration(file)
     calibration = dataclasses.replace(parameters.calibration, file=str(file))
@@ -80,12 +137,41 @@ def resolve_parameters(arguments: LaunchArguments) -> GraphParameters:
 
 
 def _own_calibration(parameters: GraphParameters) -> Path:
+    if parameters.simulator is None:
+        raise BadInputError(
+            "A real arm needs calibration:=FILE: make one with `graphcot calibrate live --guided`."
+        )
     robot, seed = parameters.simulator.robot, parameters.simulator.seed
-    path = cache_directory() / "simulated_calibrations" / f"{robot}_seed_{seed}.calib"
-    base, mount = read_profile_entries(robot)["base_frame"], calibrated_mount(seed)
+    base, mount = (
+        str(read_profile_entries("robot", robot).get("base_frame")),
+        calibrated_mount(seed),
+    )
+    path = cache_directory() / "simulated_calibrations" / f"{Path(base).name}_seed_{seed}.calib"
     found = Calibration("eye_on_base", base, CAMERA_BODY_FRAME, mount.position, mount.xyzw)
     write_calibration(path, found)
     return path
+
+
+def _takers(nodes: Iterable[str]) -> dict[str, list[str]]:
+    """For each parameter, which of the nodes have it."""
+    takers: dict[str, list[str]] = {}
+    for node in nodes:
+        for field in dataclasses.fields(NODES[node]):
+            takers.setdefault(field.name, []).append(node)
+    return takers
+
+
+def _give(
+    values: Mapping[str, dict[str, Any]],
+    nodes: Iterable[str],
+    entries: Mapping[str, Any],
+    what: str,
+) -> None:
+    takers = _takers(nodes)
+    for name, value in entries.items():
+        require_known(name, takers, what)
+        for node in takers[name]:
+            values[node][name] = value
 
 
 def _override(values: Mapping[str, dict[str, Any]], path: Path) -> None:
@@ -96,12 +182,5 @@ def _override(values: Mapping[str, dict[str, Any]], path: Path) -> None:
         if not isinstance(entries, dict):
             raise BadInputError(f"In {path}, '{key}' has no parameters: {layout}.")
         node = str(key).removeprefix("/").removeprefix("graphcot/")
-        require_known(node, [*_NODES, "**"], f"node in {path},")
-        takers: dict[str, list[str]] = {}
-        for each in _NODES if node == "**" else [node]:
-            for field in dataclasses.fields(_NODES[each]):
-                takers.setdefault(field.name, []).append(each)
-        for name, value in entries.items():
-            require_known(name, takers, f"parameter of {key} in {path},")
-            for each in takers[name]:
-                values[each][name] = value
+        require_known(node, [*NODES, "**"], f"node in {path},")
+        _give(values, NODES if node == "**" else [node], entries, f"parameter of {key} in {path},")

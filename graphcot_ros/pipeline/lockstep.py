@@ -1,9 +1,10 @@
 """Runs the nodes' stages and the simulator in one process: repeatable, and faster than life."""
 
-from graphcot_ros.calibration.stage import load_camera_transform
-from graphcot_ros.control.interpolator import TICK_S
+from graphcot_ros.calibration.stage import Calibrator
+from graphcot_ros.control.motion import KNOT_S, TICK_S
 from graphcot_ros.control.stage import Controller
 from graphcot_ros.core.errors import GraphCotError, PerceptionError, TransformError
+from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.perception.lessons import Lessons
 from graphcot_ros.perception.models import Models
@@ -15,12 +16,14 @@ from graphcot_ros.reasoning.dialogue.decision import Decision
 from graphcot_ros.reasoning.grounding.memory import Memory
 from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job, Planner
 from graphcot_ros.scene.graph import SceneGraph
+from graphcot_ros.sim.driver import Trajectory
 from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.model import TIMESTEP_S
+from graphcot_ros.sim.plant import Plant
 from graphcot_ros.sim.rendering import RgbdRenderer
-from graphcot_ros.sim.truth import SNAPSHOT_PERIOD_S, Truth, Witness
+from graphcot_ros.sim.truth import SNAPSHOT_PERIOD_S, Truth
 from graphcot_ros.sim.viewer import Viewer
-from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S, World
+from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S
 
 READY_TIMEOUT_S = 5.0
 
@@ -37,6 +40,7 @@ class Lockstep:
     ) -> None:
         """Without `lessons` and `memory`, nothing is read from the user's files or kept in them."""
         self.reasoning_delay_s = 0.0  # of simulated time, before a first decision comes back
+        self.calibrator = Calibrator(parameters.calibration)
         self.perception = Perception(parameters.scene_graph, lessons)
         parts = assemble(
             parameters.planner, models.meaning, memory or Memory(None), self.perception.pictures
@@ -44,16 +48,16 @@ class Lockstep:
         self.planner = Planner(parameters.planner, *parts)
         self.policy = PolicyStage(parameters.policy)
         self.controller = Controller(parameters.controller)
-        camera, calibration = load_camera_transform(parameters.calibration)
-        self.controller.on_calibration(calibration)
-        self.world = World(self.controller.profile, scene)
-        self.perception.transforms.add([camera, *self.world.static_transforms])
+        self.plant = Plant(parameters.simulated, scene)
+        self.world = self.plant.world
+        self.perception.transforms.add(self.world.static_transforms)
+        self.calibrator.mounting.hear(self.world.static_transforms)
         self.graphs: list[SceneGraph] = []
         self.graph: SceneGraph | None = None
         self._parameters, self._models, self._listener = parameters, models, listener
-        self._renderer = RgbdRenderer(self.world.model, scene.seed)
-        self._viewer = Viewer(self.world) if parameters.simulator.viewer else None
-        self._witness = Witness(self.world)
+        self._camera_period = 1 / parameters.simulated.camera_hz
+        self._renderer = RgbdRenderer(self.world.model, scene)
+        self._viewer = Viewer(self.world) if parameters.simulated.viewer else None
         self._truth: list[Truth] = []
         self._ticks = 0
         self._perception_problem = ""
@@ -63,12 +67,24 @@ class Lockstep:
         return self._ticks * TICK_S
 
     def wait_until_ready(self) -> SceneGraph:
-        while self.graph is None or self.planner.inputs.waiting_for(self.now):
+        """As a user would, it asks for the calibration check where that is required."""
+        while self.graph is None or self.planner.inputs.waiting_for(self.now, calibrated=False):
             if self.now > READY_TIMEOUT_S:
                 cause = self._perception_problem or self.planner.inputs.waiting_for(self.now)
                 raise GraphCotError(f"The stages did not become ready: {cause}.")
             self.wait(STEP_PERIOD_S)
+        if not (self.calibrator.status.valid or self.check_calibration()):
+            raise GraphCotError(f"The stages did not become ready: {self.calibrator.outcome}.")
         return self.graph
+
+    def check_calibration(self) -> bool:
+        calibrator = self.calibrator
+        if cause := calibrator.start_check():
+            raise GraphCotError(f"The check cannot start: {cause}.")
+        while calibrator.status.checking:
+            self.wait(STEP_PERIOD_S)
+        self.wait(1)
+        return bool(calibrator.verdict and not calibrator.verdict.cause)
 
     def instruct(self, text: str) -> Decision:
         turn = self.planner.hear(text, self.now)
@@ -110,13 +126,19 @@ class Lockstep:
         return turn
 
     def _serve_planner(self) -> None:
-        if job := self.planner.take_job():
+        planner, visit = self.planner, self.calibrator.visit
+        if job := planner.take_job():
             self._settle(job)
-        situation = self.planner.inputs.situation
+        situation = planner.inputs.situation
         if situation and (request := situation.dispensing):
             if not request.sent:
                 request.sent, request.failure = True, self.world.dispenser.start()
             request.done = not self.world.dispenser.is_running
+        if visit and not visit.sent:
+            visit.sent, self._visit = True, planner.visit(visit.pose, self.now)
+        if visit and self._visit.success is not None:
+            visit.done, visit.skipped = True, self._visit.skipped
+            visit.failure = "" if self._visit.success else self._visit.reply
 
     def _due(self, period: float) -> bool:
         return self._ticks % round(period / TICK_S) == 0
@@ -125,52 +147,76 @@ class Lockstep:
         world, controller, now = self.world, self.controller, self.now
         if self._due(JOINT_STATE_PERIOD_S):
             self.policy.arm = arm = world.arm_state()
+            controller.on_driver(self.plant.fault)
             controller.on_arm_state(arm, now)
             self.planner.inputs.on_arm_state(arm, now)
-            self.planner.inputs.on_force(-world.exerted_force(), now)
+            if self._parameters.planner.wrench_topic:
+                self.planner.inputs.on_force(-world.exerted_force(), now)
         self._look()
         if self._due(STEP_PERIOD_S):
             self._serve_planner()
+            controller.on_calibration(self.calibrator.status, now)
             self.planner.inputs.on_controller(controller.status(now), now)
             subgoal = self.planner.step(now)
-            self.policy.on_subgoal(subgoal, now)
+            self.policy.on_subgoal(subgoal)
+            controller.on_subgoal(subgoal, now)
             self.perception.held = subgoal.held
             self._report()
-        if self._due(self.policy.period) and (output := self.policy.step(now)):
+        if self._due(self.policy.period) and (output := self.policy.step()):
             controller.on_horizon(output[1], now)
-            if controller.gripper_width is not None:
-                world.command_gripper(controller.gripper_width, controller.grip_force_n)
-        if command := controller.tick(now):
-            self._witness.commands.add(command)
-            world.command_arm(command)
+        if self._due(KNOT_S):
+            self._drive()
+        if self.plant.streams and (command := controller.tick(now)) is not None:
+            self.plant.driver.on_positions(command)
         if self._due(TIMESTEP_S):
-            world.step()
-            self._witness.watch()
+            self.plant.step(witnessed=True)
         if self._due(SNAPSHOT_PERIOD_S):
-            self._truth.append(self._witness.snapshot())
+            self._truth.append(self.plant.snapshot())
             if self._viewer:
                 self._viewer.show()
         self._ticks += 1
 
+    def _drive(self) -> None:
+        controller = self.controller
+        proposal = controller.propose(self.now)
+        if (
+            proposal
+            and (motion := controller.commit(proposal, self.now))
+            and not self.plant.streams
+        ):
+            joints = controller.profile.joints
+            self.plant.driver.on_trajectory(
+                Trajectory(motion.start * TICK_S, joints, motion.offsets, motion.knots)
+            )
+        if controller.gripper_width is not None:
+            self.world.command_gripper(controller.gripper_width, controller.grip_force_n)
+
     def _look(self) -> None:
         world, on_frame = self.world, self._listener.on_frame
         perceive = self._due(1 / self._parameters.scene_graph.rate_hz)
-        if not perceive and not (on_frame and self._due(1 / self._parameters.simulator.camera_hz)):
+        if not perceive and not (on_frame and self._due(self._camera_period)):
             return
-        frame = self._renderer.render(world.time, world.data.qpos)
+        frame = self._renderer.render(world.time, world.configuration())
         if perceive:
-            self.perception.transforms.add(world.link_transforms())
-            try:
-                self._models.run_to_end(self.perception, self.perception.process(frame))
-            except (PerceptionError, TransformError) as error:
-                self._perception_problem = str(error)
-            else:
-                self.graph = self.perception.graph()
-                if self.graph:
-                    self.planner.inputs.on_graph(self.graph, self.now)
-                    self.graphs.append(self.graph)
+            self._perceive(frame)
         if on_frame:
             on_frame(frame.stamp, frame.color, self.graph)
+
+    def _perceive(self, frame: RgbdFrame) -> None:
+        links, mounting = self.world.link_transforms(), self.calibrator.mounting
+        mounting.hear(links)
+        try:
+            self.calibrator.on_frame(frame)
+            self.perception.transforms.add([*links, *mounting.published[-1:]])
+            self._models.run_to_end(self.perception, self.perception.process(frame))
+        except (PerceptionError, TransformError) as error:
+            self._perception_problem = str(error)
+            return
+        self.graph = self.perception.graph()
+        if self.graph:
+            self.planner.inputs.on_graph(self.graph, self.now)
+            self.controller.on_obstacles(self.graph.obstacles, self.now)
+            self.graphs.append(self.graph)
 
     def _report(self) -> None:
         for step in self.planner.take_chain():

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from graphcot_ros.core import topics
 from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.core.resources import share_directory
 
@@ -18,7 +19,9 @@ class NodeSpec:
 
 
 def node_specs(parameters: GraphParameters) -> list[NodeSpec]:
-    return [NodeSpec(name, values) for name, values in dataclasses.asdict(parameters).items()]
+    return [
+        NodeSpec(name, values) for name, values in dataclasses.asdict(parameters).items() if values
+    ]
 
 
 def simulation_environment(domain_id: int) -> dict[str, str]:
@@ -37,9 +40,9 @@ def simulation_environment(domain_id: int) -> dict[str, str]:
     }
 
 
-def node_environment(domain_id: int) -> dict[str, str]:
+def node_environment(domain_id: int | None) -> dict[str, str]:
     return {
-        **simulation_environment(domain_id),
+        **({} if domain_id is None else simulation_environment(domain_id)),
         # Six processes share the cores: idle thread pools would spin on them.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
@@ -48,7 +51,9 @@ def node_environment(domain_id: int) -> dict[str, str]:
     }
 
 
-def joining_hint(domain_id: int) -> str:
+def joining_hint(domain_id: int | None) -> str:
+    if domain_id is None:
+        return f"This drives a real arm. No task runs until {topics.CHECK_CALIBRATION} has passed."
     return (
         f"This simulation runs on ROS domain {domain_id}, on this machine only. "
         f"In other terminals: export ROS_DOMAIN_ID={domain_id}"

@@ -10,7 +10,6 @@ from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.dialogue.conversation import Conversation
 from graphcot_ros.reasoning.skills.arm import Arm
 from graphcot_ros.reasoning.skills.following import hover
-from graphcot_ros.robot.paths import plan_legs
 from graphcot_ros.scene.meaning import Meaning
 
 PATIENCE_S = 0.3  # reasoning that takes less starts no cruise
@@ -41,16 +40,9 @@ class Cruise:
             goals = glance.decide(glance.read(self.text, graph), arm.voice, graph, None).goals
             if not (goals and goals[0].target in goals[0].touched and goals[0].target):
                 return None
-            subgoal = hover(arm, "cruise", goals[0].target.box.center)
-            plan_legs(
-                arm.kinematics,
-                arm.now.arm.positions,
-                subgoal.base_from_tool,
-                subgoal.transit_height,
-            )
+            return arm.routed(hover(arm, "cruise", goals[0].target.box.center), detour=False)
         except GraphCotError:
             return None
-        return subgoal
 
 
 def _too_slow(texts: Sequence[str]) -> Array:

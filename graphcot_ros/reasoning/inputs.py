@@ -3,6 +3,7 @@
 from graphcot_ros.core import topics
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.observation import ArmState
+from graphcot_ros.core.parameters import PlannerParameters
 from graphcot_ros.core.status import ControllerStatus
 from graphcot_ros.reasoning.skills.arm import EMPTY_GRIPPER_M, GRIPPER_START_S
 from graphcot_ros.reasoning.skills.situation import Situation
@@ -15,15 +16,16 @@ FORCE_SILENCE_S = 0.25
 class Inputs:
     """`now` is always local monotonic time."""
 
-    def __init__(self, graph_timeout_s: float) -> None:
+    def __init__(self, parameters: PlannerParameters, widest_grip: float) -> None:
         self.situation: Situation | None = None
         self.controller = ControllerStatus()
+        self._widest_grip, self._joint_topics = widest_grip, parameters.joint_topics
         self._graph: SceneGraph | None = None
         self._heard: dict[str, float] = {}
         self._patience = {
-            topics.JOINT_STATES: SILENCE_S,
+            self._joint_topics: SILENCE_S,
             topics.CONTROLLER: SILENCE_S,
-            topics.SCENE_GRAPH: graph_timeout_s,
+            topics.SCENE_GRAPH: parameters.graph_timeout_s,
         }
         self._last_force = self._last_busy = 0.0
 
@@ -33,11 +35,13 @@ class Inputs:
             self.situation.graph = graph
 
     def on_arm_state(self, arm: ArmState, now: float) -> None:
-        self._heard[topics.JOINT_STATES] = now
+        self._heard[self._joint_topics] = now
         if self.situation:
             self.situation.arm = arm
         elif self._graph:
-            self.situation = Situation(self._graph, arm)
+            self.situation = Situation(self._graph, arm, may_hold_something=True)
+        if self.situation and not EMPTY_GRIPPER_M < arm.gripper_width < self._widest_grip - 0.004:
+            self.situation.may_hold_something = False
 
     def on_force(self, force: Array, now: float) -> None:
         self._last_force = now
@@ -47,17 +51,15 @@ class Inputs:
     def on_controller(self, status: ControllerStatus, now: float) -> None:
         self.controller, self._heard[topics.CONTROLLER] = status, now
 
-    def waiting_for(self, now: float, named: bool = True) -> str:
+    def waiting_for(self, now: float, named: bool = True, calibrated: bool = True) -> str:
         for topic, limit in self._patience.items():
             if topic not in self._heard or now - self._heard[topic] > limit:
                 return topic
-        if (
-            not self.controller.waiting_for
-            and named
-            and not (self.situation and self.situation.graph.named)
-        ):
-            return f"names for the objects on {topics.SCENE_GRAPH}"
-        return self.controller.waiting_for
+        controller = self.controller
+        if cause := controller.waiting_for or controller.uncalibrated * calibrated:
+            return cause
+        unnamed = named and not (self.situation and self.situation.graph.named)
+        return f"names for the objects on {topics.SCENE_GRAPH}" * unnamed
 
     def check_load(self, now: float, busy: bool) -> None:
         """Forget a load that the fingers no longer hold, and a force that is no longer reported."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
+from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import PlannerParameters
 from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
@@ -14,20 +15,23 @@ from graphcot_ros.reasoning.dialogue.conversation import Conversation, says_no
 from graphcot_ros.reasoning.dialogue.decision import Context, Decision, Status
 from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.reasoning.inputs import Inputs
-from graphcot_ros.reasoning.language.grammar import says_taken
+from graphcot_ros.reasoning.language.grammar import says_only
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.query import Reading
-from graphcot_ros.reasoning.skills.arm import MOVED_M, Arm, Steps
+from graphcot_ros.reasoning.skills.arm import MOVED_M, Arm
 from graphcot_ros.reasoning.skills.execution import Execution
-from graphcot_ros.reasoning.skills.load import StepError
+from graphcot_ros.reasoning.skills.load import StepError, WayError
+from graphcot_ros.reasoning.skills.moving import visiting
 from graphcot_ros.reasoning.skills.registry import Skills
 from graphcot_ros.reasoning.skills.situation import Situation
+from graphcot_ros.reasoning.skills.travel import Steps
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import load_profile
 
 STEP_PERIOD_S = 0.05
 QUESTION_LIFETIME_S = 120.0
 MOST_RECHECKS = 3
+_OF_THE_LOAD = ("allow", "viewer", "pronoun", "article", "color", "noun")  # "you can let go of it"
 
 
 @dataclass(eq=False)
@@ -37,6 +41,8 @@ class Task:
     stop_epoch: int
     success: bool | None = None  # None while it runs
     reply: str = ""
+    visit: bool = False  # for the calibration check
+    skipped: bool = False  # it found no way, so the check may try another pose
 
     @property
     def outcome(self) -> dict[str, Any]:
@@ -72,7 +78,7 @@ class Planner:
     ) -> None:
         """Sub-goals are numbered after `first_id`, which a restarted planner must not reuse."""
         self.profile = load_profile(parameters.robot)
-        self.inputs = Inputs(parameters.graph_timeout_s)
+        self.inputs = Inputs(parameters, self.profile.hand.max_width)
         self.task: Task | None = None  # the latest
         self._parameters, self._conversation, self._skills = parameters, conversation, skills
         self._kinematics = Kinematics(self.profile)
@@ -83,6 +89,7 @@ class Planner:
         self._subgoal_id = first_id
         self._chain: list[ReasoningStep] = []
         self._halts = 0
+        self._stops_before_check = (0, 0)
         self._asked_at = 0.0
 
     @property
@@ -101,9 +108,8 @@ class Planner:
         if decision := conversation.at_once(text, situation.graph if situation else None):
             return self._announce(decision, now)
         voice = Voice.answering(text)
-        if situation and situation.offering and says_taken(text):  # never from a queue
-            situation.told_to_release = True
-            return self._announce(Decision(Status.ANSWER, voice("releasing"), voice), now)
+        if situation and (answered := self._answer_to_arm(text, situation, voice, now)):
+            return answered
         if (waiting_for := self.inputs.waiting_for(now, named=not self.busy)) or situation is None:
             return self._announce(
                 Decision(Status.REFUSED, voice("waiting", what=waiting_for), voice), now
@@ -113,7 +119,8 @@ class Planner:
         thought = Thought(
             Decision(Status.REFUSED, "", voice), self._stops, cancelled=was_busy and not self.busy
         )
-        if self._parameters.cruise and not (self._obstacle(voice) or self._cruise):
+        cruises = self._parameters.cruise and not self._parameters.confirm
+        if cruises and not (self._obstacle(voice) or self._cruise):
             self._cruise = Cruise(text, now, conversation, self._arm(situation, voice))
 
         def think() -> Thought:
@@ -178,6 +185,8 @@ class Planner:
                 self.task.id + 1 if self.task else 1, decision, self._stops[1]
             )
             self.task, decision = task, replace(decision, task_id=task.id)
+            if self._parameters.confirm:
+                decision = replace(decision, reply=f"{decision.reply} {voice('will_show')}")
             task.decision = decision
             self._steps = self._work(task, situation, thought if looks else None)
         decision = self._announce(
@@ -187,6 +196,34 @@ class Planner:
             thought.task.decision = decision
             self._finish(thought.task, False, decision.reply)
         return decision
+
+    def confirm(self) -> bool:
+        """Whether anything was waiting for it."""
+        situation = self.inputs.situation
+        if awaited := bool(situation and situation.awaits_yes):
+            situation.awaits_yes = False  # type: ignore[union-attr]
+        return awaited
+
+    def visit(self, pose: Array, now: float) -> Task:
+        """Take the hand to a pose for the calibration check."""
+        situation, voice = self.inputs.situation, Voice.answering("")
+        number = self.task.id + 1 if self.task else 1
+        task = Task(number, Decision(Status.PLANNED, "", voice), self._stops[1], visit=True)
+        waiting_for = self.inputs.waiting_for(now, named=False, calibrated=False)
+        obstacle = (
+            voice("waiting", what=waiting_for)
+            if waiting_for
+            else self._obstacle(voice, visiting=True)
+        )
+        if self._stops != self._stops_before_check:  # also one that came between two poses
+            obstacle = obstacle or voice("cancelled")
+        if obstacle or situation is None or situation.load or situation.may_hold_something:
+            return replace(task, success=False, reply=obstacle or voice("may_hold"))
+        arm = replace(
+            self._arm(situation, voice), parameters=replace(self._parameters, confirm=False)
+        )
+        self.task, self._steps = task, visiting(arm, pose, lambda: self.inputs.controller.checking)
+        return task
 
     def take_job(self) -> Job | None:
         """Reasoning that a running task needs: it is run and committed like any other."""
@@ -202,14 +239,22 @@ class Planner:
         """Check the task against the newest inputs. Returns the sub-goal to pursue now."""
         situation, wanted = self.inputs.situation, None
         self.inputs.check_load(now, self.busy)
+        if not self.inputs.controller.checking:
+            self._stops_before_check = self._stops
+        hold = self.inputs.controller.hold
+        held = self._wanted is not None and hold.subgoal_id == self._subgoal_id
+        if situation:
+            situation.hold = hold if held else None
         if self.task and self.busy:
             wanted = self._advance(self.task, now)
         elif self._cruise and (
-            self.inputs.controller.stop_reason or self.inputs.waiting_for(now, named=False)
+            held or self.inputs.controller.stop_reason or self.inputs.waiting_for(now, named=False)
         ):
             self._cruise = None
         elif self._cruise:
             wanted = self._cruise.subgoal(now)
+        if held and wanted is self._wanted:  # a step with no path of its own is simply sent anew
+            wanted = None
         if wanted is not self._wanted:
             self._wanted, self._subgoal_id = wanted, self._subgoal_id + 1
             if wanted and situation:
@@ -223,6 +268,7 @@ class Planner:
         return replace(
             wanted or SubGoal(0),
             id=self._subgoal_id,
+            speed=min(wanted.speed if wanted else 1.0, self._parameters.speed),
             stop_epoch=self.inputs.controller.stop_epoch,
             grip_force_n=situation.grip_force_n if situation else 0.0,
             held=situation.held if situation else None,
@@ -236,6 +282,22 @@ class Planner:
     @property
     def _stops(self) -> tuple[int, int]:
         return self._halts, self.inputs.controller.stop_epoch
+
+    def _answer_to_arm(
+        self, text: str, situation: Situation, voice: Voice, now: float
+    ) -> Decision | Job | None:
+        """Words that open the gripper or start the arm count only as they are heard, never late."""
+        if situation.offering and says_only(
+            text, "taken", "thanks", "release", beside=_OF_THE_LOAD
+        ):
+            situation.told_to_release = True
+            return self._announce(Decision(Status.ANSWER, voice("releasing"), voice), now)
+        if situation.awaits_yes and says_only(text, "yes") and self.confirm():
+            return self._announce(Decision(Status.ANSWER, voice("confirmed"), voice), now)
+        if situation.may_hold_something and says_only(text, "release", beside=_OF_THE_LOAD):
+            decision = Decision(Status.PLANNED, voice("releasing"), voice, goals=(Goal("let_go"),))
+            return self.commit(Thought(decision, self._stops), now)
+        return None
 
     def _arm(self, situation: Situation, voice: Voice) -> Arm:
         return Arm(
@@ -304,13 +366,14 @@ class Planner:
         try:
             if controller.stop_epoch != task.stop_epoch or controller.stop_reason:
                 raise StepError(voice("interrupted", reason=controller.stop_reason or topics.STOP))
-            if silent := self.inputs.waiting_for(now, named=False):
+            if silent := self.inputs.waiting_for(now, named=False, calibrated=not task.visit):
                 raise StepError(voice("lost", what=silent))
             wanted = next(self._steps)
         except StopIteration:
             ending = True, voice("done")
         except GraphCotError as error:
-            ending = False, voice("failed", reason=error)
+            ending = False, str(error) if task.visit else voice("failed", reason=error)
+            task.skipped = isinstance(error, WayError)
         if situation := self.inputs.situation:
             self._chain += [replace(note, task_id=task.id) for note in situation.notes]
             situation.notes.clear()
@@ -321,13 +384,17 @@ class Planner:
     def _finish(self, task: Task, success: bool, reply: str) -> None:
         task.success, task.reply = success, reply
         if situation := self.inputs.situation:
-            situation.offering, situation.dispensing = False, None
-        self._chain.append(ReasoningStep("result", reply, task_id=task.id))
+            situation.offering = situation.awaits_yes = False
+            situation.dispensing = situation.preview = None
+        if not task.visit:  # the check reports on all its poses
+            self._chain.append(ReasoningStep("result", reply, task_id=task.id))
 
-    def _obstacle(self, voice: Voice, continues: bool = False) -> str:
+    def _obstacle(self, voice: Voice, continues: bool = False, visiting: bool = False) -> str:
         """Why no task can start now, or nothing."""
         if self.task and self.busy and not continues:
             return voice("busy", task=self.task.id)
+        if self.inputs.controller.checking and not visiting:
+            return voice("waiting", what=voice("check_to_end"))
         reason = self.inputs.controller.stop_reason
         return reason and voice("stopped", reason=reason)
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from graphcot_ros.core.geometry import Array
 
+FINGERTIP_M = 0.02
+
 
 @dataclass(frozen=True)
 class Hand:
@@ -14,6 +16,7 @@ class Hand:
     max_width: float
     finger_breadth: float  # along x
     finger_thickness: float  # along y
+    fingertip_thickness: float  # the same, over the last FINGERTIP_M
     fingertip_reach: float  # ahead of the tool centre
     palm_setback: float  # behind the tool centre
     palm_breadth: float  # along x
@@ -35,10 +38,12 @@ class Hand:
         )
         local -= origins
         x, y, z = np.abs(local[0]), np.abs(local[1]), local[2]
+        on_tip = z > self.fingertip_reach - FINGERTIP_M
+        taper = np.float32(self.finger_thickness - self.fingertip_thickness) * on_tip
         fingers = (
             (x < self.finger_breadth / 2 + margin)
             & (y >= np.float32(np.reshape(spared, (-1, 1)) / 2))
-            & (y < np.float32(openings[:, None] / 2 + self.finger_thickness + margin))
+            & (y + taper < np.float32(openings[:, None] / 2 + self.finger_thickness + margin))
             & (z < self.fingertip_reach + margin)
         )
         palm = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from graphcot_ros.core.errors import UnreachableError
 from graphcot_ros.core.geometry import Array, make_pose
-from graphcot_ros.robot.description import arm_spec, joint_limits
+from graphcot_ros.robot.description import TOOL, arm_spec, joint_limits
 from graphcot_ros.robot.profile import ArmProfile
 
 LIMIT_MARGIN_RAD = 0.08
@@ -23,9 +23,10 @@ class Kinematics:
         self.limits = joint_limits(profile)
         self._model = arm_spec(profile).compile()
         self._data = mujoco.MjData(self._model)
-        self._tool = self._model.body(profile.tool_frame).id
+        self._tool = self._model.body(TOOL).id
         self._columns = [self._model.joint(name).dofadr[0] for name in profile.joints]
         self._lock = threading.Lock()  # reasoning and execution share the scratch data
+        self._turning = float(np.sign(self._pose_and_jacobian(profile.home)[1][5, 0]))
 
     def forward(self, positions: Array) -> Array:
         """`base_from_tool` at the joint positions."""
@@ -34,11 +35,21 @@ class Kinematics:
     def facing(self, base_from_tool: Array) -> Array:
         """Home, with the first joint turned toward where the wrist has to be for a pose."""
         wrist = base_from_tool @ (0, 0, -2 * self.profile.hand.wrist_setback, 1)
-        positions = self.profile.home.copy()
-        positions[0] = np.clip(
-            np.arctan2(wrist[1], wrist[0]), self.limits.lower[0], self.limits.upper[0]
-        )
-        return positions
+        return self.turned(self.profile.home, float(np.arctan2(wrist[1], wrist[0])))
+
+    def turned(self, positions: Array, angle: float) -> Array:
+        """With the whole arm turned anticlockwise about the base, as far as it goes."""
+        turned, limits = positions.copy(), self.limits
+        turned[0] = np.clip(turned[0] + self._turning * angle, limits.lower[0], limits.upper[0])
+        return turned
+
+    def is_stretched(self, base_from_tool: Array, start: Array) -> bool:
+        """Whether a pose is out of reach, or so nearly that the elbow would have to race."""
+        try:
+            jacobian = self._pose_and_jacobian(self.inverse(base_from_tool, start))[1]
+        except UnreachableError:
+            return True
+        return bool(np.linalg.svd(jacobian, compute_uv=False)[-1] < 1.5 * SMALLEST_SINGULAR_VALUE)
 
     def inverse(self, base_from_tool: Array, start: Array | None = None) -> Array:
         """Joint positions for a pose, nearest to `start` (home by default).

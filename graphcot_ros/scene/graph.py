@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from graphcot_ros.core.geometry import Array, transform_points
+from graphcot_ros.core.obstacles import Obstacles
 from graphcot_ros.scene.box import Box
 
 ROBOT_FRAME = "robot_base"
@@ -139,6 +140,7 @@ class SceneGraph:
     model: str = ""  # that made the embeddings
     pointing: Array | None = None  # (2, 3) origin and direction of the user's finger or gaze
     spout: Array | None = None  # pose of a dispenser's outlet; x points out of the machine
+    obstacles: Obstacles = field(default_factory=Obstacles)
 
     @cached_property
     def _index(self) -> dict[tuple[int, str, int, str], Edge]:

@@ -48,6 +48,7 @@ class Scene:
     takes: bool = True
     moves_by: Array = field(default_factory=lambda: np.zeros(3))
     knocks: bool = False
+    intruder: SceneObject | None = None  # in the way, and no part of the task
 
 
 Placer = Callable[[Sequence[SceneObject], Generator], Array]  # a pose, given those placed so far

@@ -4,12 +4,13 @@ import mujoco
 import numpy as np
 
 from graphcot_ros.core.geometry import Array, make_pose, quaternion_of
-from graphcot_ros.robot.description import arm_spec, joint_limits
+from graphcot_ros.robot.description import MARKER, TOOL, arm_spec, finger_joints, joint_limits
 from graphcot_ros.robot.profile import ArmProfile
 from graphcot_ros.sim import shapes, textures
 from graphcot_ros.sim.arm_visuals import arm_parts
 from graphcot_ros.sim.beads import BEAD_KG, BEAD_RADIUS_M, bead_positions
 from graphcot_ros.sim.camera import PINHOLE, base_from_optical
+from graphcot_ros.sim.intruders import INTRUDER
 from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.shapes import Collider, Part
 
@@ -17,6 +18,8 @@ TIMESTEP_S = 0.002
 SERVO_LAG_S = 0.03
 CAMERA = "camera"
 GRIPPER = "gripper"
+UNDECLARED, UNDECLARED_KG = "undeclared_load", 0.5
+MARKER_COLOR = (1.0, 0.48, 0.05, 1)
 FINGER_STIFFNESS = 20000.0  # N/m: enough that the force limit, not the spring, sets the grip
 _SEEN, _HIDDEN = 2, 3  # geom groups; MuJoCo draws 0 to 2
 _STIFF_CONTACT = (0.004, 1.0)
@@ -26,7 +29,12 @@ def object_body(index: int) -> str:
     return f"object_{index}"
 
 
-def build_model(profile: ArmProfile, scene: Scene) -> mujoco.MjModel:
+def finger_bodies(model: mujoco.MjModel, profile: ArmProfile) -> list[int]:
+    moved = [model.joint(name).bodyid[0] for name in finger_joints(profile)]
+    return [body for body in range(model.nbody) if model.body_weldid[body] in moved]
+
+
+def build_model(profile: ArmProfile, scene: Scene, strict: bool) -> mujoco.MjModel:
     spec = arm_spec(profile)
     spec.compiler.discardvisual = False
     spec.option.timestep = TIMESTEP_S
@@ -34,7 +42,8 @@ def build_model(profile: ArmProfile, scene: Scene) -> mujoco.MjModel:
     # Without these, objects creep out of a friction grasp.
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 20
-    _equip_arm(spec, profile)
+    _equip_arm(spec, profile, strict)
+    _equip_gripper(spec, profile)
     _add_room(spec, np.random.default_rng([scene.seed, 4]))
     for index, thing in enumerate(scene.objects):
         body = spec.worldbody.add_body(name=object_body(index), **_placement(thing.pose))
@@ -56,6 +65,12 @@ def build_model(profile: ArmProfile, scene: Scene) -> mujoco.MjModel:
             priority=1,
             solref=(0.006, 2.0),
         )
+    if scene.intruder:
+        body = spec.worldbody.add_body(name=INTRUDER, mocap=True, **_placement(scene.intruder.pose))
+        for part in scene.intruder.model.parts:
+            _add_part(spec, body, part)
+        for collider in scene.intruder.model.colliders:
+            _add_collider(body, collider)
     # MuJoCo's cameras look along -z with y up.
     camera = base_from_optical(scene.seed) @ make_pose((0, 0, 0), np.diag([1, -1, -1]))
     fovy = np.degrees(2 * np.arctan(PINHOLE.height / 2 / PINHOLE.fy))
@@ -67,7 +82,7 @@ def build_model(profile: ArmProfile, scene: Scene) -> mujoco.MjModel:
     return spec.compile()
 
 
-def _equip_arm(spec: mujoco.MjSpec, profile: ArmProfile) -> None:
+def _equip_arm(spec: mujoco.MjSpec, profile: ArmProfile, strict: bool) -> None:
     for geom in spec.geoms:
         # Arm shapes meet the world, but not each other.
         geom.group, geom.contype, geom.conaffinity = _HIDDEN, 2, 1
@@ -77,26 +92,48 @@ def _equip_arm(spec: mujoco.MjSpec, profile: ArmProfile) -> None:
     for link, parts in arm_parts(profile).items():
         for part in parts:
             _add_part(spec, spec.body(link), part)
-    efforts = joint_limits(profile).effort
-    for name, stiffness, effort in zip(
-        profile.joints, profile.servo_stiffness, efforts, strict=True
-    ):
+    marker = spec.geom(MARKER)
+    marker.group, marker.rgba = _SEEN, MARKER_COLOR
+    servos, efforts = profile.servos, joint_limits(profile).effort
+    real_gains = strict and servos.driver_p
+    stiffness = servos.driver_p if real_gains else servos.stiffness
+    damping = servos.driver_d if real_gains else SERVO_LAG_S * np.array(stiffness)
+    for index, name in enumerate(profile.joints):
         spec.joint(name).armature = 0.1
+        if strict and servos.driver_friction:
+            spec.joint(name).frictionloss = servos.driver_friction[index]
+            spec.joint(name).solimp_friction[:2] = 0.999  # or it would creep to its command
         servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        servo.set_to_position(kp=stiffness, kv=stiffness * SERVO_LAG_S)
-        servo.forcerange = (-effort, effort)
-    first, second = profile.finger_joints
-    linkage = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=first, name2=second)
-    linkage.data[:5], linkage.solref = (0, 1, 0, 0, 0), _STIFF_CONTACT
+        servo.set_to_position(kp=stiffness[index], kv=damping[index])
+        servo.forcerange = (-efforts[index], efforts[index])
+    if strict:  # of which the arm's gravity compensation knows nothing
+        load = spec.body(TOOL).add_body(name=UNDECLARED, explicitinertial=True)
+        load.mass, load.ipos, load.inertia = UNDECLARED_KG, (0, 0, -0.05), [5e-4] * 3
+
+
+def _equip_gripper(spec: mujoco.MjSpec, profile: ArmProfile) -> None:
+    """One tendon, as long as the fingers are apart, pulls evenly on all their joints."""
+    joints, rate = finger_joints(profile), width_rate(profile)
     width = spec.add_tendon(name=GRIPPER)
-    for name in profile.finger_joints:
-        width.wrap_joint(name, 1.0)
+    for name, multiplier in joints.items():
+        width.wrap_joint(name, rate / multiplier / len(joints))
         # The drive's gearing, which sets how fast the fingers close.
-        spec.joint(name).armature = 2.0
-        spec.joint(name).damping[0] = 450.0
+        share = (rate / multiplier) ** 2 / len(joints)
+        spec.joint(name).armature, spec.joint(name).damping[0] = share, 225.0 * share
+        if name != profile.gripper.joint:
+            linkage = spec.add_equality(
+                type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=profile.gripper.joint
+            )
+            linkage.data[:5], linkage.solref = (0, multiplier, 0, 0, 0), _STIFF_CONTACT
     drive = spec.add_actuator(name=GRIPPER, target=GRIPPER, trntype=mujoco.mjtTrn.mjTRN_TENDON)
     drive.set_to_position(kp=FINGER_STIFFNESS)
     drive.forcerange = (-30, 30)
+
+
+def width_rate(profile: ArmProfile) -> float:
+    """Metres between the fingers, per unit of the gripper's joint."""
+    gripper = profile.gripper
+    return gripper.widths[-1] / (gripper.positions[-1] - gripper.positions[0])
 
 
 def _add_room(spec: mujoco.MjSpec, random: np.random.Generator) -> None:
@@ -129,7 +166,7 @@ def _add_part(spec: mujoco.MjSpec, body: mujoco.MjsBody, part: Part) -> None:
     mesh.uservert, mesh.userface = part.mesh.vertices.ravel(), part.mesh.faces.ravel()
     material = spec.add_material(name=name, specular=part.gloss, shininess=0.2 + part.gloss / 2)
     if part.paint.ndim == 1 or part.mesh.uv is None:
-        material.rgba = (*np.minimum(part.paint / 255, 1), 1)
+        material.rgba = (*np.minimum(part.paint / 255, 1), part.opacity)
     else:
         height, width = part.paint.shape[:2]
         texture = spec.add_texture(

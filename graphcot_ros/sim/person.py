@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphcot_ros.core.geometry import Array
+from graphcot_ros.robot.description import TOOL
 from graphcot_ros.robot.profile import ArmProfile
 from graphcot_ros.sim.layout import USER, Scene
-from graphcot_ros.sim.model import object_body
+from graphcot_ros.sim.model import finger_bodies, object_body
 
 GLANCE_S = 0.05
 REACTION_S = 0.9
@@ -27,8 +28,8 @@ class Person:
         self.taken: dict[int, Array] = {}  # by object, where the hand wants it
         self._model, self._data, self._scene = model, data, scene
         self._bodies = [model.body(object_body(index)).id for index in range(len(scene.objects))]
-        self._fingers = [model.joint(name).bodyid[0] for name in profile.finger_joints]
-        self._tool = model.body(profile.tool_frame).id
+        self._fingers = finger_bodies(model, profile)
+        self._tool = model.body(TOOL).id
         self._tool_path: deque[Array] = deque(maxlen=round(5 / GLANCE_S))
         self._next_glance = 0.0
         random = np.random.default_rng([scene.seed, 9])

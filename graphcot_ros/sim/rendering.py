@@ -4,9 +4,11 @@ import mujoco
 import numpy as np
 
 from graphcot_ros.core.errors import GraphCotError
-from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.geometry import Array, make_pose
 from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.sim.camera import PINHOLE, SensorNoise
+from graphcot_ros.sim.intruders import blind_to_glass
+from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.model import CAMERA
 from graphcot_ros.sim.mount import CAMERA_OPTICAL_FRAME
 
@@ -14,9 +16,10 @@ from graphcot_ros.sim.mount import CAMERA_OPTICAL_FRAME
 class RgbdRenderer:
     """It has its own copy of the state, so it may run beside the physics, on one thread."""
 
-    def __init__(self, model: mujoco.MjModel, seed: int) -> None:
+    def __init__(self, model: mujoco.MjModel, scene: Scene) -> None:
         self._model, self._data = model, mujoco.MjData(model)
-        self._noise = SensorNoise(seed)
+        self._noise = SensorNoise(scene.seed)
+        self._glass = scene.intruder if scene.variant == "glass" else None
         try:
             self._gl = mujoco.GLContext(PINHOLE.width, PINHOLE.height)
             self._gl.make_current()
@@ -35,7 +38,7 @@ class RgbdRenderer:
 
     def render(self, stamp: float, configuration: Array) -> RgbdFrame:
         model, data = self._model, self._data
-        data.qpos[:] = configuration
+        data.qpos[:], data.mocap_pos.flat = np.split(configuration, [model.nq])
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_camlight(model, data)
@@ -53,6 +56,11 @@ class RgbdRenderer:
         near, far = (model.stat.extent * z for z in (model.vis.map.znear, model.vis.map.zfar))
         depth = near * far / (near + nearness[::-1] * (far - near))
         metres = self._noise.depth(depth) * np.float32(0.001)
+        if self._glass:
+            eye = data.camera(CAMERA)
+            blind_to_glass(
+                metres, self._glass, make_pose(eye.xpos, eye.xmat.reshape(3, 3) * (1, -1, -1))
+            )
         return RgbdFrame(
             stamp, CAMERA_OPTICAL_FRAME, PINHOLE, self._noise.color(color[::-1]), metres
         )

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from graphcot_ros.core.geometry import make_pose, yaw_rotation
 from graphcot_ros.core.parameters import TASK_SUITES
+from graphcot_ros.sim.intruders import intrusion_scene
 from graphcot_ros.sim.layout import GAP_M, GRASPABLE, Scene, SceneObject, arrange, draw_kind, made
 from graphcot_ros.sim.objects import KINDS
 from graphcot_ros.sim.task_scenes import task_scene
@@ -17,16 +18,21 @@ CLOSE_GAP_M = 0.025
 def make_scene(name: str, seed: int) -> Scene:
     """A `basic` scene has a box and four to six things; in `demo`, one is a red mug.
 
-    `ten` has ten objects. `nested` adds a can on a can, fruit in a bowl and two touching blocks.
+    `ten` has ten objects, and `clutter` 8 to 12.
+    `nested` adds a can on a can, fruit in a bowl and two touching blocks.
     In these, object 0 is the box, and object 1 fits the gripper and differs from all the others.
     """
     if name in TASK_SUITES:
         return task_scene(name, seed)
+    if name == "intrusion":
+        return intrusion_scene(seed)
     random = np.random.default_rng([seed, 0])
     while True:
         things = [made(kind, color, random) for kind, color in _draw_contents(name, random)]
         for _ in range(5):
-            if objects := arrange(things, seed, random, CLOSE_GAP_M if name == "ten" else GAP_M):
+            if objects := arrange(
+                things, seed, random, CLOSE_GAP_M if name in ("ten", "clutter") else GAP_M
+            ):
                 return Scene(seed, objects + (_nest(objects, random) if name == "nested" else ()))
 
 
@@ -61,7 +67,9 @@ def _draw_contents(name: str, random: Generator) -> list[tuple[str, str]]:
         ]
     elif random.random() < 0.5:
         contents.append(draw(contents[1][0]))  # the same noun, so that colour has to decide
-    count = {"nested": 5, "ten": 10}.get(name) or random.integers(5, 8)
+    count = {"nested": 5, "ten": 10}.get(name) or random.integers(
+        *(8, 13) if name == "clutter" else (5, 8)
+    )
     while len(contents := list(dict.fromkeys(contents))) < count:
         contents.append(draw(*(kind for kind in KINDS if kind != "box")))
     return contents

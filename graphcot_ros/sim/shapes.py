@@ -26,6 +26,7 @@ class Part:
     mesh: Mesh
     paint: Array  # an RGB colour (3,) in 0-255, or a texture (H, W, 3) uint8
     gloss: float = 0.3
+    opacity: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,5 +19,6 @@ def enter_ros() -> None:
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
-def join_simulation(domain_id: int) -> None:
-    os.environ.update(simulation_environment(domain_id))
+def join_domain(domain_id: int | None) -> None:
+    """A simulation's or, with None, the one that the shell is set up for."""
+    os.environ.update({} if domain_id is None else simulation_environment(domain_id))

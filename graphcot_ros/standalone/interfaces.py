@@ -1,6 +1,6 @@
 """Compiles the ROS interfaces into the virtual environment, where colcon has not built them.
 
-`tf2_msgs` and `control_msgs` are in no wheel, so the types we use from them are built too.
+`tf2_msgs`, `control_msgs` and `franka_msgs` are in no wheel, so the types we use are built too.
 """
 
 import fcntl

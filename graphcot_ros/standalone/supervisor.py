@@ -7,20 +7,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
 
 from graphcot_ros.core.errors import BadInputError, GraphCotError
-from graphcot_ros.core.parameters import GraphParameters
-from graphcot_ros.pipeline.node_graph import node_environment, node_specs
+from graphcot_ros.pipeline.node_graph import NodeSpec, node_environment
 
 GRACE_S = 4.0
 _PR_SET_PDEATHSIG = 1
 
 
 class Supervisor:
-    def __init__(self, parameters: GraphParameters, domain_id: int, quiet: bool) -> None:
+    def __init__(self, nodes: Sequence[NodeSpec], domain_id: int | None, quiet: bool) -> None:
         """With `quiet`, the nodes' output is kept, to be shown only if one of them ends."""
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="graphcot_")
@@ -28,7 +28,7 @@ class Supervisor:
         environment = {**os.environ, **node_environment(domain_id)}
         prctl = ctypes.CDLL(None).prctl
         try:
-            for spec in node_specs(parameters):
+            for spec in nodes:
                 file = self._folder / f"{spec.name}.yaml"
                 file.write_text(yaml.safe_dump({"/**": {"ros__parameters": spec.parameters}}))
                 module = f"graphcot_ros.nodes.{spec.name}"

@@ -1,15 +1,18 @@
-"""Sub-goals, chunks and statuses."""
+"""Sub-goals, chunks, obstacles and the controller's status."""
 
 import array
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 import graphcot_ros.msg as msg
 from graphcot_ros.core.chunk import ActionChunk
+from graphcot_ros.core.obstacles import COLUMNS, MOST_SOLIDS, Obstacles
+from graphcot_ros.core.status import ControllerStatus, Hold
 from graphcot_ros.core.subgoal import NO_NODE, Held, SubGoal
 from graphcot_ros.nodes.messages.geometry import pose_message, pose_of, seconds_of, time_message
+from graphcot_ros.robot.profile import JOINTS
 
 T = TypeVar("T")
 _SAME_IN_SUBGOAL = (
@@ -24,19 +27,26 @@ def plain_of(kind: type[T], message: Any) -> T:
 
 
 def subgoal_message(subgoal: SubGoal) -> msg.SubGoal:
-    held = subgoal.held or Held(NO_NODE, np.eye(4))
+    held = subgoal.held or Held(NO_NODE, np.eye(4), np.eye(4), np.zeros(3))
     return msg.SubGoal(
         pose=pose_message(subgoal.base_from_tool),
         transit_height=[] if subgoal.transit_height is None else [subgoal.transit_height],
         held_id=held.node_id,
         held_pose=pose_message(held.tool_from_object),
+        held_extent=pose_message(held.tool_from_extent),
+        held_size=held.size.astype(float),
+        held_upright=held.upright,
+        path=array.array("d", b"".join(leg.tobytes() for leg in subgoal.path)),
+        leg_lengths=[len(leg) for leg in subgoal.path],
         allowed_contacts=subgoal.allowed_contacts,
         **{name: getattr(subgoal, name) for name in _SAME_IN_SUBGOAL},
     )
 
 
 def subgoal_of(message: msg.SubGoal) -> SubGoal:
+    points = np.reshape(message.path, (-1, JOINTS))
     return SubGoal(
+        path=tuple(np.split(points, np.cumsum(message.leg_lengths, dtype=int))[:-1]),
         base_from_tool=pose_of(message.pose),
         transit_height=message.transit_height[0] if message.transit_height else None,
         held=held_of(message),
@@ -46,7 +56,35 @@ def subgoal_of(message: msg.SubGoal) -> SubGoal:
 
 
 def held_of(message: msg.SubGoal) -> Held | None:
-    return Held(message.held_id, pose_of(message.held_pose)) if message.held_id else None
+    if not message.held_id:
+        return None
+    poses = pose_of(message.held_pose), pose_of(message.held_extent)
+    return Held(message.held_id, *poses, np.array(message.held_size), message.held_upright)
+
+
+def obstacles_message(obstacles: Obstacles) -> msg.Obstacles:
+    solids = array.array("d", obstacles.solids.tobytes())
+    return msg.Obstacles(stamp=time_message(obstacles.stamp), solids=solids)
+
+
+def obstacles_of(message: msg.Obstacles) -> Obstacles | None:
+    """None if it is malformed, which then counts as silence."""
+    values = np.array(message.solids)
+    if (
+        len(values) % COLUMNS
+        or len(values) > COLUMNS * MOST_SOLIDS
+        or not np.isfinite(values).all()
+    ):
+        return None
+    return Obstacles(seconds_of(message.stamp), values.reshape(-1, COLUMNS))
+
+
+def status_message(status: ControllerStatus) -> msg.ControllerStatus:
+    return msg.ControllerStatus(**vars(status) | {"hold": msg.Hold(**vars(status.hold))})
+
+
+def status_of(message: msg.ControllerStatus) -> ControllerStatus:
+    return replace(plain_of(ControllerStatus, message), hold=plain_of(Hold, message.hold))
 
 
 def chunk_message(chunk: ActionChunk) -> msg.ActionChunk:

@@ -10,6 +10,7 @@ from geometry_msgs.msg import Vector3
 
 import graphcot_ros.msg as msg
 from graphcot_ros.core.geometry import yaw_of
+from graphcot_ros.core.obstacles import Obstacles
 from graphcot_ros.nodes.messages.geometry import (
     header_message,
     pose_message,
@@ -18,7 +19,7 @@ from graphcot_ros.nodes.messages.geometry import (
     time_message,
     xyz,
 )
-from graphcot_ros.nodes.messages.motion import plain_of
+from graphcot_ros.nodes.messages.motion import obstacles_message, obstacles_of, plain_of
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.scene.box import Box
 from graphcot_ros.scene.graph import Cavity, Edge, Grasp, Handle, Lesson, Node, SceneGraph
@@ -36,6 +37,7 @@ def graph_message(graph: SceneGraph, base_frame: str) -> msg.SceneGraph:
         model=graph.model,
         pointing=[] if graph.pointing is None else graph.pointing.ravel().tolist(),
         spout=[] if graph.spout is None else [pose_message(graph.spout)],
+        obstacles=obstacles_message(graph.obstacles),
     )
 
 
@@ -51,6 +53,7 @@ def graph_of(message: msg.SceneGraph) -> SceneGraph:
         message.model,
         np.reshape(message.pointing, (2, 3)) if len(message.pointing) == 6 else None,
         pose_of(message.spout[0]) if message.spout else None,
+        obstacles_of(message.obstacles) or Obstacles(),
     )
 
 

@@ -27,19 +27,7 @@ from graphcot_ros.reasoning.query import Reading
 from graphcot_ros.scene.graph import SceneGraph
 
 _MOST_HEARD = 1000  # characters in which a word for stopping is looked for
-_BESIDE_TAKEN = {
-    "taken",
-    "thanks",
-    "yes",
-    "allow",
-    "stop_mark",
-    "comma",
-    "viewer",
-    "pronoun",
-    "article",
-    "color",
-    "noun",
-}
+_HARMLESS = ("thanks", "yes", "stop_mark", "comma")
 _POLITE = ("please", "now", "great", "good", "perfect", "请", "了", "吧", "啦")
 
 
@@ -90,15 +78,15 @@ def says(text: str, *kinds: str) -> bool:
     return any(sense.kind in kinds for senses in words for sense in senses)
 
 
-def says_taken(text: str) -> bool:
-    """Whether it says "got it", "thanks" or "let go", and nothing that could qualify that."""
+def says_only(text: str, *wanted: str, beside: Sequence[str] = ()) -> bool:
+    """Whether it has a word of such a kind or meaning, and nothing that could qualify it."""
     words = cut(pieces_of(text[:_MOST_HEARD]), base_lexicon())
-    kinds = [{"taken" if s.meaning == "release" else s.kind for s in senses} for senses in words]
+    said = [{part for each in senses for part in (each.kind, each.meaning)} for senses in words]
     harmless = (
-        each & _BESIDE_TAKEN or senses[0].text in _POLITE
-        for each, senses in zip(kinds, words, strict=True)
+        each & {*wanted, *beside, *_HARMLESS} or senses[0].text in _POLITE
+        for each, senses in zip(said, words, strict=True)
     )
-    return any(each & {"taken", "thanks"} for each in kinds) and all(harmless)
+    return any(each & set(wanted) for each in said) and all(harmless)
 
 
 @lru_cache(maxsize=8)

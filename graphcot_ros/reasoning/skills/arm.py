@@ -1,17 +1,16 @@
 """The moves that skills are made of. Each yields a sub-goal for as long as it should be pursued."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
 from graphcot_ros.core.errors import UnreachableError
-from graphcot_ros.core.geometry import Array, at_height
-from graphcot_ros.core.parameters import PlannerParameters
-from graphcot_ros.core.subgoal import NO_NODE, SubGoal
+from graphcot_ros.core.geometry import Array, at_height, pose_error
+from graphcot_ros.core.obstacles import ARM_ITSELF, OWNER_NAMES, TABLE
+from graphcot_ros.core.subgoal import KEEP_GRIP, NO_NODE, SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
-from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.skills.load import (
     HOVER_M,
     BumpError,
@@ -19,15 +18,13 @@ from graphcot_ros.reasoning.skills.load import (
     Load,
     StepError,
 )
-from graphcot_ros.reasoning.skills.situation import Situation
 from graphcot_ros.reasoning.skills.spots import intruder
+from graphcot_ros.reasoning.skills.travel import Check, Steps, Traveller
 from graphcot_ros.reasoning.skills.workspace import Workspace
-from graphcot_ros.robot.kinematics import Kinematics
-from graphcot_ros.robot.paths import plan_legs
-from graphcot_ros.scene.appearance import overlap
+from graphcot_ros.robot.paths import raised
+from graphcot_ros.scene.appearance import SAME_COLORS, overlap
 from graphcot_ros.scene.graph import Node
 
-STEP_TIMEOUT_S = 20.0
 MOVED_M = 0.015
 EMPTY_GRIPPER_M = 0.0015
 GRIP_MISMATCH_M = 0.02
@@ -35,29 +32,18 @@ GRIPPER_SETTLE_S = 0.15
 GRIPPER_START_S = 1.0
 LOOK_S = 0.7  # of frames with the arm away, before the graph is taken as the outcome
 EARLY_TOUCH_M = 0.04
-BUMP_N = 25.0
 WEIGH_S = 0.4
 CAREFUL_SPEED = 0.5  # of the usual
 _OFF_THE_WAY_M = 0.15
 _GRASPS_TRIED = 12
 _MOST_LOOKS = 8
 
-Steps = Iterator[SubGoal | None]  # None: be at rest
-Check = Callable[[], None]  # raises StepError when the move should be given up
-
 
 @dataclass
-class Arm:
-    now: Situation
-    kinematics: Kinematics
-    voice: Voice
-    parameters: PlannerParameters
+class Arm(Traveller):
     known: frozenset[int] = frozenset()  # the nodes that were there when the task began
     _grasped: Node | None = field(default=None, init=False)
-
-    @property
-    def pose(self) -> Array:
-        return self.kinematics.forward(self.now.arm.positions)
+    _bumped: list[Array] = field(default_factory=list, init=False)  # grasps that met something
 
     @property
     def start(self) -> Array | None:
@@ -65,7 +51,9 @@ class Arm:
         return self.now.arm.positions if self.now.load else None
 
     def workspace(self, target: Node | None) -> Workspace:
-        return Workspace(self.now.graph, target, self.kinematics, self.now.forbidden)
+        return Workspace(
+            self.now.graph, target, self.kinematics, self.now.forbidden, self.now.routes
+        )
 
     def node(self, known: Node) -> Node:
         """The node as the newest graph has it, provided that it is still the same thing."""
@@ -80,7 +68,9 @@ class Arm:
             if len(newcomers) != 1:
                 raise StepError(self.voice("gone", id=known.id))
             node = newcomers[0]
-        if node.label and not _is_like(known, node):
+        # What the arm has dropped lies another way up, and may get another name for that.
+        dropped = self._grasped and self._grasped.id == node.id and _is_as_made(known, node)
+        if node.label and not (dropped or _is_like(known, node)):
             raise StepError(self.voice("changed", id=known.id, node=known))
         return node
 
@@ -92,12 +82,21 @@ class Arm:
         self.require_touchable(target)
         if not (target.grasps or target.hemmed_in):
             raise StepError(self.voice("too_wide", node=target))
-        loads = list(islice(self.workspace(target).grasps(target, leaning), _GRASPS_TRIED))
+        workspace = self.workspace(target)
+        loads = list(islice(workspace.grasps(target, leaning), _GRASPS_TRIED))
+        loads.sort(key=self._has_bumped)
         if not loads and target.lesson and target.lesson.grasp:
             raise StepError(self.voice("no_such_grasp", node=target, kind=target.lesson.grasp))
         if not loads:
-            raise StepError(self.voice("no_grasp", node=target))
+            raise self.no_way(workspace, self.voice("no_grasp", node=target))
         return loads
+
+    def no_way(self, workspace: Workspace, reason: str) -> StepError:
+        """With what was in the way, if that is nothing that the graph shows."""
+        owners = [each.owner for each in workspace.blocks if each.owner not in (TABLE, ARM_ITSELF)]
+        unseen = next((OWNER_NAMES[owner] for owner in owners if owner < 0), "")
+        cause = unseen and f" ({self.voice('way_blocked', node=self.voice(unseen))})"
+        return StepError(reason + cause)
 
     def require_touchable(self, node: Node) -> None:
         if not self.workspace(None).may_touch(node):  # recognised, or forbidden, only now
@@ -110,18 +109,26 @@ class Arm:
         self._grasped, pose = load.node, self.pose
         if load.is_let_go(self.now.arm.gripper_width):  # a task was stopped as the fingers closed
             yield from self.work_gripper(self.subgoal("grasp", pose, 0.0, load.node))
-        height = self.workspace(load.node).transit_height(load)
-        if pose[2, 3] < height - 0.01:
-            lift = self.subgoal("lift", at_height(pose, height), 0.0, load.node, touching=True)
+        above = self.workspace(load.node).above(load, pose)
+        if pose[2, 3] < above[2, 3] - 0.01:
+            lift = self.subgoal("lift", above, 0.0, load.node, touching=True)
             yield from self.move(lift, self.check_grip)
 
     def carry(
-        self, load: Load, pose: Array, destination: Node | None = None, check: Check | None = None
+        self,
+        load: Load,
+        pose: Array,
+        destination: Node | None = None,
+        check: Check | None = None,
+        near: Sequence[Node] = (),
     ) -> Steps:
         """Up, over everything, and down to the pose."""
         height = self.workspace(load.node).transit_height(load)
         goal = self.subgoal("carry", pose, 0.0, load.node, destination)
-        yield from self.move(replace(goal, transit_height=height), check or self.check_grip)
+        allowed = (*goal.allowed_contacts, *(node.id for node in near))
+        yield from self.move(
+            replace(goal, transit_height=height, allowed_contacts=allowed), check or self.check_grip
+        )
 
     def set_down(self, load: Load, pose: Array, destination: Node | None = None) -> Steps:
         scene = list(self.now.graph.nodes.values())
@@ -133,8 +140,7 @@ class Arm:
             if other := intruder(self.workspace(load.node), load, pose, scene):
                 raise StepError(self.voice("blocked", node=load.node, other=other))
 
-        height = self.workspace(load.node).transit_height(load)
-        yield from self.carry(load, at_height(pose, max(height, pose[2, 3])), destination, check)
+        yield from self.carry(load, self.workspace(load.node).above(load, pose), destination, check)
         try:
             yield from self.move(
                 self.subgoal("lower", pose, 0.0, load.node, destination, touching=True), check
@@ -161,9 +167,7 @@ class Arm:
     def go_home(self) -> Steps:
         load = self.now.load
         workspace = self.workspace(load.node if load else None)
-        goal = self.subgoal(
-            "home", workspace.home(load), 0.0 if load else self.now.arm.gripper_width
-        )
+        goal = self.subgoal("home", workspace.home(load), KEEP_GRIP)
         try:
             yield from self.move(replace(goal, transit_height=workspace.transit_height(load)))
         except BumpError as error:  # another attempt would take the same way
@@ -200,27 +204,6 @@ class Arm:
             yield step
         return np.mean(forces[len(forces) // 2 :], axis=0) if forces else None
 
-    def move(self, subgoal: SubGoal, check: Check = lambda: None) -> Steps:
-        start, resting = self.now.arm.stamp, self.now.force
-        try:  # or the policy would fall silent, and the watchdog would have to be cleared by hand
-            plan_legs(
-                self.kinematics,
-                self.now.arm.positions,
-                subgoal.base_from_tool,
-                subgoal.transit_height,
-            )
-        except UnreachableError:
-            raise StepError(self.voice("no_way", skill=subgoal.skill)) from None
-        while True:
-            check()
-            self._check_force(resting, subgoal)
-            yield subgoal
-            arm = self.now.arm
-            opened = arm.gripper_width > subgoal.gripper_width - 0.002
-            if arm.at_rest and opened and subgoal.reached(self.pose):
-                return
-            self.check_time(subgoal.skill, start)
-
     def through(
         self, skill: str, poses: Sequence[Array], load: Load, speed: float
     ) -> Generator[SubGoal | None, None, SubGoal]:
@@ -230,20 +213,20 @@ class Arm:
             yield from self.move(subgoal, self.check_grip)
         return subgoal
 
-    def go_in(self, skill: str, poses: Sequence[Array], load: Load) -> Steps:
+    def go_in(self, skill: str, poses: Sequence[Array], load: Load, near: Sequence[Node]) -> Steps:
         """As `through`, to where straight up is no way out. Whatever comes next backs out first."""
+        self.now.entered = tuple(node.id for node in near)
         for pose in poses:
             self.now.way_out.append(self.pose)
             yield from self.through(skill, [pose], load, CAREFUL_SPEED)
 
     def back_out(self) -> Steps:
         way = self.now.way_out
-        if way and np.linalg.norm(way[-1][:3, 3] - self.pose[:3, 3]) > _OFF_THE_WAY_M:
+        if way and np.linalg.norm(way[-1][:2, 3] - self.pose[:2, 3]) > _OFF_THE_WAY_M:
             way.clear()  # someone has guided the arm elsewhere
         while way:
-            width = 0.0 if self.now.load else self.now.arm.gripper_width
             yield from self.move(
-                replace(self.subgoal("back_out", way[-1], width), speed=CAREFUL_SPEED)
+                replace(self.subgoal("back_out", way[-1], KEEP_GRIP), speed=CAREFUL_SPEED)
             )
             way.pop()
 
@@ -270,6 +253,9 @@ class Arm:
         destination: Node | None = None,
         touching: bool = False,
     ) -> SubGoal:
+        allowed = [node.id for node in (target, destination) if node and touching]
+        if carried := self.now.load.node if self.now.load else target if touching else None:
+            allowed += self.workspace(None).going_along(carried)
         return SubGoal(
             id=0,  # the planner numbers them
             skill=skill,
@@ -278,16 +264,13 @@ class Arm:
             destination_id=destination.id if destination else NO_NODE,
             base_from_tool=pose,
             gripper_width=width,
-            allowed_contacts=tuple(node.id for node in (target, destination) if node and touching),
+            speed=CAREFUL_SPEED if touching else 1.0,
+            allowed_contacts=(*allowed, *(self.now.entered if self.now.way_out else ())),
         )
 
     def note(self, kind: str, phrase: str, node: Node, /, **parts: object) -> None:
         present = (node.id,) if node.id in self.now.graph.nodes else ()
         self.now.notes.append(ReasoningStep(kind, self.voice(phrase, node=node, **parts), present))
-
-    def check_time(self, skill: str, start: float) -> None:
-        if self.now.arm.stamp - start > STEP_TIMEOUT_S:
-            raise StepError(self.voice("timeout", skill=skill, seconds=STEP_TIMEOUT_S))
 
     def check_still(self, planned: Node) -> None:
         shift = self.node(planned).box.center[:2] - planned.box.center[:2]
@@ -298,12 +281,16 @@ class Arm:
         if self.now.load is None:  # the planner drops it when the fingers meet
             raise StepError(self.voice("dropped", node=self._grasped or self.voice("it")))
 
-    def _check_force(self, resting: Array | None, subgoal: SubGoal) -> None:
-        """Only a rise counts, and not on the way up, so that the arm can always back away."""
-        if self.now.force is None or resting is None or subgoal.skill in ("lift", "retreat"):
-            return
-        if (force := np.linalg.norm(self.now.force)) > np.linalg.norm(resting) + BUMP_N:
-            raise BumpError(self.voice("bumped", skill=subgoal.skill, force=force))
+    def _has_bumped(self, load: Load) -> bool:
+        errors = (pose_error(load.grasp.base_from_tool, pose) for pose in self._bumped)
+        return any(distance < 0.03 and abs(np.sin(angle)) < 0.6 for distance, angle in errors)
+
+    def _whole_way(self, approach: SubGoal, load: Load) -> list[Array]:
+        """From where the arm is to the load, and on as it was found to be reachable."""
+        try:
+            return [*self.routed(approach).path, *self.now.routes.get(load, ())]
+        except UnreachableError:  # `move` waits or explains, and shows any way that it then finds
+            return self.now.routes.get(load, [])
 
     def _grasp(self, load: Load, stand_off_m: float) -> Steps:
         node, grasp = load.node, load.grasp
@@ -319,16 +306,28 @@ class Arm:
             level = np.hypot(*(before[:2, 3] - node.box.center[:2]))
             before = at_height(before, node.box.center[2] + np.sqrt(stand_off_m**2 - level**2))
         height = self.workspace(node).approach_height(before)
+        approach = replace(
+            self.subgoal("approach", before, grasp.opening, node), transit_height=height
+        )
+        if self.parameters.confirm:
+            yield from self.confirmation(self._whole_way(approach, load), load, check)
         if here[2, 3] < height - HOVER_M:  # the fingers may be around something: rise, then adjust
-            yield from self.move(
-                self.subgoal("retreat", at_height(here, height), self.now.arm.gripper_width)
+            around = (
+                n.id
+                for n in self.now.graph.nodes.values()
+                if n.extent.contains(here[None, :3, 3], 0.02)[0]
             )
-        approach = self.subgoal("approach", before, grasp.opening, node)
-        yield from self.move(replace(approach, transit_height=height), check)
+            rise = self.subgoal("retreat", raised(self.kinematics, here, height), KEEP_GRIP)
+            yield from self.move(replace(rise, allowed_contacts=tuple(around)))
+        yield from self.move(approach, check)
         for stop in (load.backed_off(pose), pose) if stand_off_m else (pose,):
-            yield from self.move(
-                self.subgoal("reach", stop, grasp.opening, node, touching=True), check
-            )
+            try:
+                yield from self.move(
+                    self.subgoal("reach", stop, grasp.opening, node, touching=True), check
+                )
+            except BumpError:
+                self._bumped.append(pose)
+                raise
         # From here the object follows the gripper in the graph, and a stop keeps the grip.
         self.now.load = load
         yield from self.work_gripper(self.subgoal("grasp", pose, 0.0, node, touching=True))
@@ -342,3 +341,8 @@ class Arm:
 def _is_like(known: Node, node: Node) -> bool:
     colored = not known.color or node.color_shares.get(known.color, 0) >= 0.2
     return colored and overlap(known.label_scores, node.label_scores) >= 0.1
+
+
+def _is_as_made(known: Node, node: Node) -> bool:
+    sized = 0.7 < node.box.size.max() / known.box.size.max() < 1.3
+    return bool(sized) and overlap(known.color_shares, node.color_shares) > SAME_COLORS

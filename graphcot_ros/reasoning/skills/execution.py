@@ -8,12 +8,13 @@ from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.reasoning.goal import Goal
-from graphcot_ros.reasoning.skills.arm import Arm, Steps
+from graphcot_ros.reasoning.skills.arm import Arm
 from graphcot_ros.reasoning.skills.clearing import hemming_in, piled_on
 from graphcot_ros.reasoning.skills.load import FinalError, StepError
 from graphcot_ros.reasoning.skills.moving import LetGo, Place, PutDown
 from graphcot_ros.reasoning.skills.registry import Skills
 from graphcot_ros.reasoning.skills.skill import Skill
+from graphcot_ros.reasoning.skills.travel import Steps
 from graphcot_ros.scene.graph import Node
 
 MOST_CLEARED = 5  # for one attempt at one goal
@@ -30,6 +31,10 @@ class Execution:
         """The preconditions, as far as they can be known before anything has been moved."""
         arm, moved = self.arm, set[int]()
         holding = arm.now.load.node.id if arm.now.load else None
+        if arm.now.may_hold_something and any(
+            self.skills[g.skill].needs_free_hand for g in self.goals
+        ):
+            raise StepError(arm.voice("may_hold"))
         failures: list[StepError] = []
         for goal in self.goals:
             involved = {node.id for node in (goal.target, goal.destination) if node}

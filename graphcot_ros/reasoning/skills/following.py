@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from graphcot_ros.core.geometry import Array, make_pose, yaw_rotation
-from graphcot_ros.core.subgoal import SubGoal
-from graphcot_ros.reasoning.skills.arm import Arm, Steps
+from graphcot_ros.core.subgoal import KEEP_GRIP, SubGoal
+from graphcot_ros.reasoning.skills.arm import Arm
 from graphcot_ros.reasoning.skills.load import bearing_of
 from graphcot_ros.reasoning.skills.skill import Skill
+from graphcot_ros.reasoning.skills.travel import Steps
 
 SPEED = 0.5  # of the usual; someone's hand is likely near
 HEADROOM_M = 0.08  # above the transit height
@@ -22,7 +23,7 @@ def hover(arm: Arm, skill: str, toward: Array) -> SubGoal:
     height = arm.workspace(None).transit_height(None) + HEADROOM_M
     pose = make_pose((np.clip(np.hypot(*toward[:2]), *REACH_M), 0, height), home[:3, :3])
     pose = make_pose((0, 0, 0), yaw_rotation(bearing_of(toward))) @ pose
-    subgoal = arm.subgoal(skill, pose, arm.now.arm.gripper_width)
+    subgoal = arm.subgoal(skill, pose, KEEP_GRIP)
     return replace(subgoal, transit_height=height, speed=SPEED)
 
 

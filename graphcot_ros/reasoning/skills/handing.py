@@ -8,11 +8,11 @@ import numpy as np
 
 from graphcot_ros.core.geometry import Array, make_pose
 from graphcot_ros.core.subgoal import SubGoal
-from graphcot_ros.reasoning.skills.arm import Steps
 from graphcot_ros.reasoning.skills.load import FinalError, Load, StepError, bearing_of, is_tilted
 from graphcot_ros.reasoning.skills.moving import put_back
 from graphcot_ros.reasoning.skills.skill import PICKING, Skill
 from graphcot_ros.reasoning.skills.spots import SET_DOWN_GAP_M, can_set_down
+from graphcot_ros.reasoning.skills.travel import Steps
 
 PERSONAL_SPACE_M = 0.35  # that the load keeps from the user
 OFFER_REACHES_M = (0.7, 0.62, 0.54, 0.46)
@@ -37,7 +37,7 @@ class Deliver(Skill):
             load, before, pose = self._plan()
             yield from arm.take(load)
             yield from arm.carry(load, before)
-            offer = yield from arm.through("offer", [pose], load, APPROACH_SPEED)
+            offer = yield from self._hold_out(load, pose)
             self._taken = yield from self._wait_for_taker(offer, load, before)
             self._refused = not self._taken
             if self._taken:
@@ -82,6 +82,20 @@ class Deliver(Skill):
                 if workspace.is_reachable(load, stops, arm.start):
                     return load, before, pose
         raise StepError(self.voice("no_offer", node=target))
+
+    def _hold_out(self, load: Load, pose: Array) -> Generator[SubGoal | None, None, SubGoal]:
+        """It stops short of a hand that reaches out, and is offered there."""
+        arm = self.arm
+        offer = replace(arm.subgoal("offer", pose, 0.0, load.node), speed=APPROACH_SPEED)
+        start = arm.now.arm.stamp
+        while not (arm.now.arm.at_rest and offer.reached(arm.pose)):
+            yield offer
+            arm.check_grip()
+            arm.check_time(offer.skill, start)
+            if arm.now.hold and arm.now.hold.obstacle:
+                yield from arm.look()
+                return replace(offer, base_from_tool=arm.pose)
+        return offer
 
     def _wait_for_taker(
         self, offer: SubGoal, load: Load, before: Array

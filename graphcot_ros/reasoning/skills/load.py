@@ -1,11 +1,13 @@
 """An object as the gripper holds it, and the ways in which a step fails."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.geometry import Array, invert, make_pose, yaw_rotation
+from graphcot_ros.core.subgoal import Held
 from graphcot_ros.scene.graph import Grasp, Node
 
 HOVER_M = 0.045
@@ -18,6 +20,10 @@ class StepError(GraphCotError):
 
 class BumpError(StepError):
     """The arm has met something."""
+
+
+class WayError(StepError):
+    """The arm has no free way there."""
 
 
 class FinalError(StepError):
@@ -40,6 +46,11 @@ class Load:
     @property
     def tool_from_object(self) -> Array:
         return np.asarray(invert(self.grasp.base_from_tool) @ self.node.box.pose)
+
+    @cached_property
+    def held(self) -> Held:
+        node, extent = self.node, invert(self.grasp.base_from_tool) @ self.node.extent.pose
+        return Held(node.id, self.tool_from_object, extent, node.extent.size, bool(node.cavity))
 
     @property
     def hanging(self) -> float:

@@ -1,19 +1,22 @@
 """Picking up and putting down, and the ways out of trouble."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from graphcot_ros.core.geometry import Array, make_pose, yaw_rotation
+from graphcot_ros.core.subgoal import CALIBRATE, KEEP_GRIP
 from graphcot_ros.reasoning.chain import Chain
-from graphcot_ros.reasoning.skills.arm import Arm, Steps
-from graphcot_ros.reasoning.skills.load import Load, StepError, bearing_of
+from graphcot_ros.reasoning.skills.arm import CAREFUL_SPEED, Arm
+from graphcot_ros.reasoning.skills.load import Load, StepError, WayError, bearing_of
 from graphcot_ros.reasoning.skills.skill import PICKING, SETTING_DOWN, Skill
 from graphcot_ros.reasoning.skills.spots import Spot, release_pose, return_pose
+from graphcot_ros.reasoning.skills.travel import Steps
 from graphcot_ros.scene.box import Box
 from graphcot_ros.scene.graph import SUPPORTS
 
+UNCHECKED_MARGIN_M = 0.07
 PEEK_RAD = 0.7  # of the base, to one side
 
 
@@ -93,9 +96,8 @@ class Place(Skill):
         for load in self.arm.loads(target):
             if (pose := release_pose(workspace, load, spot, self.arm.start)) is not None:
                 return load, pose
-        raise StepError(
-            self.voice("no_room", node=target, place=self.voice.place(relation, destination))
-        )
+        place = self.voice.place(relation, destination)
+        raise self.arm.no_way(workspace, self.voice("no_room", node=target, place=place))
 
 
 class PutDown(Skill):
@@ -117,8 +119,12 @@ class LetGo(Skill):
     grasps = needs_free_hand = False
 
     def run(self) -> Steps:
-        if self.arm.now.load:
-            yield from self.arm.let_go(self.arm.now.load)
+        arm = self.arm
+        if arm.now.load:
+            yield from arm.let_go(arm.now.load)
+        else:
+            wide = arm.subgoal("release", arm.pose, arm.kinematics.profile.hand.max_width)
+            yield from arm.work_gripper(replace(wide, words=self.voice("open")))
 
 
 class Home(Skill):
@@ -143,7 +149,21 @@ class Look(Skill):
         if node and node.certainty < 1:
             away = -PEEK_RAD * np.copysign(1, bearing_of(node.box.center))
             aside = make_pose((0, 0, 0), yaw_rotation(away)) @ arm.pose
-            peek = arm.subgoal("peek", aside, 0.0 if arm.now.load else arm.now.arm.gripper_width)
+            peek = arm.subgoal("peek", aside, KEEP_GRIP)
             yield from arm.move(replace(peek, transit_height=aside[2, 3]))
             yield from arm.look()
             yield from arm.go_home()
+
+
+def visiting(arm: Arm, pose: Array, is_checking: Callable[[], bool]) -> Steps:
+    """One pose of the calibration check, slowly."""
+    since = arm.now.arm.stamp
+    while not is_checking():  # the controller hears of the check on another topic
+        arm.check_time(CALIBRATE, since)
+        yield None
+    for node in arm.now.graph.nodes.values():  # which may not be quite where they are seen
+        if node.extent.contains(pose[None, :3, 3], UNCHECKED_MARGIN_M)[0]:
+            raise WayError(arm.voice("way_blocked", node=node))
+    height = min(arm.workspace(None).transit_height(None), pose[2, 3])
+    subgoal = arm.subgoal(CALIBRATE, pose, KEEP_GRIP)
+    yield from arm.move(replace(subgoal, transit_height=height, speed=CAREFUL_SPEED))

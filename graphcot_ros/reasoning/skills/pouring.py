@@ -1,6 +1,6 @@
 """Tips one container into another, and fills a cup at a dispenser."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -8,11 +8,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from graphcot_ros.core.geometry import Array, at_height, make_pose, transform_points
-from graphcot_ros.reasoning.skills.arm import Steps
 from graphcot_ros.reasoning.skills.load import FinalError, Load, StepError, bearing_of, is_tilted
 from graphcot_ros.reasoning.skills.moving import put_back
 from graphcot_ros.reasoning.skills.situation import Dispensing
 from graphcot_ros.reasoning.skills.skill import PICKING, SETTING_DOWN, Skill
+from graphcot_ros.reasoning.skills.travel import Steps
 from graphcot_ros.reasoning.skills.workspace import Workspace, shells
 from graphcot_ros.scene.box import Box
 from graphcot_ros.scene.graph import Node
@@ -67,7 +67,12 @@ class _Decanting(Skill):
             yield from self.arm.look()
 
     def can_pass(
-        self, workspace: Workspace, load: Load, poses: list[Array], obstacles: Array
+        self,
+        workspace: Workspace,
+        load: Load,
+        poses: list[Array],
+        obstacles: Array,
+        near: Sequence[Node] = (),
     ) -> bool:
         """Whether the cup can come down to the first pose, go through them all, and come back."""
         height = workspace.transit_height(load)
@@ -75,7 +80,7 @@ class _Decanting(Skill):
         there_and_back = ((pose, None) for pose in (*poses[1:], *poses[-2::-1]))
         stops = [(poses[0], height), *there_and_back, (workspace.home(load), height)]
         return workspace.is_free(load, poses + descent, obstacles) and workspace.is_reachable(
-            load, stops, self.arm.start
+            load, stops, self.arm.start, near
         )
 
     def weighed(self, before: Array | None, after: Array | None, load: Load) -> float | None:
@@ -110,7 +115,7 @@ class Pour(_Decanting):
             before = yield from arm.feel(arm.subgoal("tilt", poses[0], 0.0, load.node))
             check()
             self._begun = True
-            yield from arm.go_in("tilt", poses[1:], load)
+            yield from arm.go_in("tilt", poses[1:], load, [other])
             yield from arm.hold(
                 arm.subgoal("tilt", poses[-1], 0.0, load.node), DRAIN_S, arm.check_grip
             )
@@ -173,9 +178,10 @@ class Fill(_Decanting):
         yield from self.regrasp()
         load, (outside, under, tilted) = self._plan()
         yield from arm.take(load, STAND_OFF_M)
-        yield from arm.carry(load, outside)
-        yield from arm.go_in("carry", [under], load)
-        yield from arm.go_in("tilt", [tilted], load)
+        yield from arm.carry(load, outside, near=(machine := self._machine()))
+        arm.now.way_out.append(arm.workspace(load.node).above(load, outside))
+        yield from arm.go_in("carry", [under], load, machine)
+        yield from arm.go_in("tilt", [tilted], load, machine)
         waiting = arm.subgoal("dispense", tilted, 0.0, load.node)
         before = yield from arm.feel(waiting)
         self._begun, request = True, Dispensing()
@@ -195,6 +201,13 @@ class Fill(_Decanting):
             yield from arm.go_home()
             raise FinalError(self.voice("dispenser_failed", cause=cause))
 
+    def _machine(self) -> list[Node]:
+        """Its own box takes in the room under its spout, and it may be seen as two things."""
+        graph = self.arm.now.graph
+        body = _BODY.moved(np.eye(4) if graph.spout is None else graph.spout)
+        nodes = (node for node in graph.nodes.values() if not node.held)
+        return [n for n in nodes if n.label == "dispenser" or body.covers(n.box.center[None])[0]]
+
     def _plan(self) -> tuple[Load, list[Array]]:
         """The poses in front of the spout, under it, and tilted."""
         target, spout = self.target, self.arm.now.graph.spout
@@ -204,13 +217,7 @@ class Fill(_Decanting):
         machine = transform_points(
             spout, np.vstack([box.shell(0.01, lid=True) for box in (_HEAD, _BACK)])
         )
-        # The machine's own box takes in the room under its spout, and it may be seen as two things.
-        body = _BODY.moved(spout)
-        others = (
-            n
-            for n in workspace.others
-            if n.label != "dispenser" and not body.covers(n.box.center[None])[0]
-        )
+        others = [node for node in workspace.others if node not in self._machine()]
         obstacles, cups = np.vstack([machine, shells(others)]), list(self.cups())[:6]
         for gap, swing, cup, short in product(
             SPOUT_GAPS_M, (0, 0.4, -0.4, 0.8, -0.8), cups, (0.03, 0.05, 0.07)
@@ -223,6 +230,6 @@ class Fill(_Decanting):
                 (0.18 * cup.load.node.box.size[0], -FILL_TILT_RAD),
             )
             poses = [cup.tipped(mouth + out * away, heading, tip, False) for away, tip in ways]
-            if self.can_pass(workspace, cup.load, poses, obstacles):
+            if self.can_pass(workspace, cup.load, poses, obstacles, self._machine()):
                 return cup.load, poses
         raise StepError(self.voice("no_fill", node=target))

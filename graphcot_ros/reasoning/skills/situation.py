@@ -1,9 +1,11 @@
 """What skills read. The planner keeps it up to date between their steps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.observation import ArmState
+from graphcot_ros.core.status import Hold
 from graphcot_ros.core.subgoal import Held
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.reasoning.skills.load import Load
@@ -19,14 +21,28 @@ class Dispensing:
     failure: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """What the user is asked to confirm."""
+
+    way: Array  # (N, 3) of the tool
+    load: Load | None
+
+
 @dataclass
 class Situation:
     graph: SceneGraph
     arm: ArmState
     force: Array | None = None  # (3,) N on the tool, in the base frame; None if nothing reports it
     load: Load | None = None
+    may_hold_something: bool = False  # the fingers were part closed when the planner started
+    hold: Hold | None = None  # if the controller has given up the present sub-goal
     forbidden: frozenset[int] = frozenset()
     way_out: list[Array] = field(default_factory=list)  # tool poses to go back through, last first
+    entered: tuple[int, ...] = ()  # the nodes in whose boxes the hand then is
+    routes: WeakKeyDictionary[Load, list[Array]] = field(default_factory=WeakKeyDictionary)
+    preview: Preview | None = None
+    awaits_yes: bool = False
     offering: bool = False  # the load is held out to the user
     told_to_release: bool = False
     dispensing: Dispensing | None = None
@@ -39,4 +55,5 @@ class Situation:
 
     @property
     def held(self) -> Held | None:
-        return Held(self.load.node.id, self.load.tool_from_object) if self.load else None
+        held = self.load.held if self.load else None
+        return replace(held, upright=False) if held and self.way_out else held

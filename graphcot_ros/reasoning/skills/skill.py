@@ -3,8 +3,9 @@
 from typing import ClassVar
 
 from graphcot_ros.reasoning.goal import Goal
-from graphcot_ros.reasoning.skills.arm import Arm, Steps
+from graphcot_ros.reasoning.skills.arm import Arm
 from graphcot_ros.reasoning.skills.load import FinalError
+from graphcot_ros.reasoning.skills.travel import Steps
 from graphcot_ros.scene.graph import Node
 
 PICKING = ("approach", "reach", "grasp", "lift")

@@ -97,7 +97,7 @@ def intruder(workspace: Workspace, load: Load, pose: Array, known: Sequence[Node
 def can_set_down(workspace: Workspace, load: Load, pose: Array, start: Array | None) -> bool:
     height = workspace.transit_height(load)
     stops = [
-        (at_height(pose, max(height, pose[2, 3])), height),
+        (workspace.above(load, pose), height),
         (pose, None),
         (load.backed_off(pose), None),
     ]

@@ -1,21 +1,26 @@
 """Where the hand and its load can go without touching anything."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from graphcot_ros.core.errors import UnreachableError
+from graphcot_ros.core.errors import BlockedError, UnreachableError
 from graphcot_ros.core.geometry import Array, at_height, make_pose, yaw_of, yaw_rotation
+from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.skills.load import Load, bearing_of, is_tilted
+from graphcot_ros.robot.clearance import Clearance
 from graphcot_ros.robot.kinematics import Kinematics
-from graphcot_ros.robot.paths import plan_legs
+from graphcot_ros.robot.paths import raised
+from graphcot_ros.robot.routes import plan_route
 from graphcot_ros.scene.graph import Grasp, Node, SceneGraph
 
 HAND_MARGIN_M = 0.01
 TRANSIT_MARGIN_M = 0.05
+TALLEST_PASSED_M = 0.3  # the arm goes round what is taller
+MOST_VAIN_DETOURS = 3
 UNTOUCHABLE_MARGIN_M = 0.03
 LEANING_HOME_M = 0.2  # ahead of home, which leaves the wrist where it is at home
 RIM_LEAN_RAD = np.radians(32)  # more, and the palm meets the rim
@@ -33,6 +38,8 @@ class Workspace:
     target: Node | None
     kinematics: Kinematics
     forbidden: frozenset[int] = frozenset()
+    routes: MutableMapping[Load, list[Array]] = field(default_factory=dict)  # the latest of each
+    blocks: list[BlockedError] = field(default_factory=list)  # met so far
 
     @cached_property
     def others(self) -> list[Node]:
@@ -45,10 +52,15 @@ class Workspace:
         return not (node.id in self.forbidden or (node.lesson and node.lesson.never_touch))
 
     def transit_height(self, load: Load | None) -> float:
-        """The tool height at which hand and load pass over everything."""
+        """The tool height at which hand and load pass over all but the tallest things."""
         nodes = self.others if load else self.graph.nodes.values()
-        top = max([self.graph.surface.top, *(node.extent.top for node in nodes if not node.held)])
+        table, tops = self.graph.surface.top, (node.extent.top for node in nodes if not node.held)
+        top = max([table, *(each for each in tops if each < table + TALLEST_PASSED_M)])
         return float(top + (load.hanging if load else 0.0) + TRANSIT_MARGIN_M)
+
+    def above(self, load: Load, pose: Array) -> Array:
+        """At the transit height, as far as the arm reaches that."""
+        return raised(self.kinematics, pose, self.transit_height(load))
 
     def approach_height(self, before: Array) -> float:
         return max(self.transit_height(None), float(before[2, 3]))
@@ -95,26 +107,53 @@ class Workspace:
         return not (low or any(each.any() for each in struck))
 
     def is_reachable(
-        self, load: Load, stops: Sequence[Stop] = (), start: Array | None = None
+        self,
+        load: Load,
+        stops: Sequence[Stop] = (),
+        start: Array | None = None,
+        near: Sequence[Node] = (),
     ) -> bool:
-        """Whether the arm can make the whole way, by the paths that the policy will take.
+        """Whether the arm has a free way through all the stops, as `Arm.move` will plan it.
 
-        Without `start`, the way begins at home, and the load is grasped first.
+        Without `start`, the way begins at home, and the load is grasped first. The caller has
+        made sure that the hand clears what is `near`.
         """
-        grasp, height = load.grasp.base_from_tool, self.transit_height(load)
+        grasp, mine = load.grasp.base_from_tool, (load.node.id,)
         before = load.backed_off(grasp)
+        # Whether the hand clears the nodes where it works has been judged on their finer shapes.
+        working = SubGoal(0, held=load.held, allowed_contacts=tuple(self.graph.nodes))
+        carrying = replace(
+            working, allowed_contacts=(*self.going_along(load.node), *(n.id for n in near))
+        )
         picking = [
-            (before, self.approach_height(before)),
-            (grasp, None),
-            (at_height(grasp, height), None),
+            SubGoal(0, base_from_tool=before, transit_height=self.approach_height(before)),
+            SubGoal(0, base_from_tool=grasp, allowed_contacts=carrying.allowed_contacts + mine),
+            replace(carrying, base_from_tool=self.above(load, grasp)),
         ]
-        positions = self.kinematics.profile.home if start is None else start
+        steps = [
+            replace(
+                working if height is None else carrying, base_from_tool=pose, transit_height=height
+            )
+            for pose, height in stops
+        ]
+        positions, route = self.kinematics.profile.home if start is None else start, []
         try:
-            for pose, transit_height in (*(picking if start is None else ()), *stops):
-                positions = plan_legs(self.kinematics, positions, pose, transit_height)[-1][-1]
+            for step in (*(picking if start is None else ()), *steps):
+                self._clearance.equip(step, load.grasp.width if step.held else load.grasp.opening)
+                detour = sum(each.searched for each in self.blocks) < MOST_VAIN_DETOURS
+                legs = plan_route(self.kinematics, self._clearance, positions, step, detour)
+                positions = legs[-1][-1]
+                route += [] if step is picking[0] else legs  # the arm may not be at home
+        except BlockedError as error:
+            self.blocks.append(error)
+            return False
         except UnreachableError:
             return False
+        self.routes[load] = route
         return True
+
+    def going_along(self, node: Node) -> tuple[int, ...]:
+        return tuple(each.id for each in self.graph.carried_by(node.id))
 
     def home(self, load: Load | None) -> Array:
         """The tool's pose at rest. A leaning hand stays so, for its load to stay upright."""
@@ -127,6 +166,10 @@ class Workspace:
     @cached_property
     def obstacles(self) -> Array:
         return shells(self.others)
+
+    @cached_property
+    def _clearance(self) -> Clearance:
+        return Clearance(self.kinematics.profile, self.graph.obstacles)
 
     def _spares(self, load: Load, pose: Array) -> bool:
         return not self._touches(self._untouchables, load, pose, UNTOUCHABLE_MARGIN_M)

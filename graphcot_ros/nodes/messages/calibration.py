@@ -1,0 +1,25 @@
+"""The calibration's status, with the samples of its latest check."""
+
+from dataclasses import asdict
+
+import graphcot_ros.msg as msg
+from graphcot_ros.calibration.samples import Sample
+from graphcot_ros.calibration.stage import Calibrator
+from graphcot_ros.nodes.messages.geometry import pose_message, pose_of
+
+
+def calibration_message(calibrator: Calibrator) -> msg.CalibrationStatus:
+    samples = [
+        msg.CalibrationSample(
+            effector=pose_message(each.base_from_effector),
+            marker=pose_message(each.camera_from_marker),
+            oriented=each.oriented,
+        )
+        for each in calibrator.samples
+    ]
+    residuals = calibrator.verdict.residuals_m.tolist() if calibrator.verdict else []
+    return msg.CalibrationStatus(samples=samples, residuals=residuals, **asdict(calibrator.status))
+
+
+def samples_of(message: msg.CalibrationStatus) -> list[Sample]:
+    return [Sample(pose_of(s.effector), pose_of(s.marker), s.oriented) for s in message.samples]
