@@ -100,7 +100,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         waits = (
             self._joints.lacking,
             status.waiting_for,
-            self._franka.waiting_for if self._franka else "",
+            self._franka.waiting_for(time.monotonic()) if self._franka else "",
             f"a controller on {self._output.topic_name}"
             * (not self._output.get_subscription_count()),
             self.parameters.gripper_action * (not self._gripper.is_ready),

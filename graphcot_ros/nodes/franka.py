@@ -1,5 +1,7 @@
 """Tells from franka_ros2's state and log whether the arm may be commanded, and if not, why."""
 
+import math
+
 from rcl_interfaces.msg import Log
 from rclpy.node import Node
 
@@ -16,12 +18,10 @@ class FrankaWatch:
         self._topic, self._fault = topic, ""
         self._states = Polled(node, franka_interface("msg", "FrankaRobotState"), topic)
         self._log = Polled(node, Log, "/rosout", depth=100)
-        self._heard: float | None = None
-        self._logged_at = -SILENCE_S
+        self._heard = self._logged_at = -math.inf
 
-    @property
-    def waiting_for(self) -> str:
-        return self._topic * (self._heard is None)
+    def waiting_for(self, now: float) -> str:
+        return self._topic * (now - self._heard > SILENCE_S)
 
     def fault(self, now: float) -> str:
         for entry in self._log.take():
@@ -32,6 +32,4 @@ class FrankaWatch:
             self._heard = now
             if now - self._logged_at > SILENCE_S:  # or it may be from before the fault
                 self._fault = franka_fault_of(state)
-        if self._heard is not None and now - self._heard > SILENCE_S:
-            return self._fault or f"{self._topic} has gone silent, as it does after a reflex"
         return self._fault
