@@ -9,7 +9,7 @@ from graphcot_ros.core.geometry import Array
 
 # A new motion parts from the old one this far ahead. It has to be planned, checked and, for a
 # trajectory controller, delivered before then; the second figure is the part kept for delivery.
-STREAM_LEAD_TICKS, TRAJECTORY_LEAD_TICKS = (15, 1), (55, 30)
+STREAM_LEAD_TICKS, TRAJECTORY_LEAD_TICKS = (15, 1), (70, 45)
 TAKE_OVER_TICKS = 500
 
 
