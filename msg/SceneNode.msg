@@ -10,7 +10,7 @@ Handle[<=1] handle
 Box[<=1] cavity           # the inside, if it is an open container
 bool cavity_is_round
 Grasp[] grasps            # best first; each is clear of the neighbours
-bool hemmed_in            # it would fit the gripper, but for its neighbours
+bool hemmed_in            # its neighbours leave no room for a plain grasp
 float32[] embedding       # SigLIP's; empty until the object is named
 Lesson[<=1] lesson
 float64 certainty         # of where it is; falls while it is hidden

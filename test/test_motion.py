@@ -33,6 +33,7 @@ def has_moved(session):
         ("intrusion", 2, {}),  # a monitor
         ("intrusion", 6, {}),  # a glass
         ("clutter", 1, {}),
+        ("basic", 5038, {}),  # beside a bottle, where only the wrist's slim side fits
         ("basic", 2, {"launch": ["robot:=gen3"]}),
         ("basic", 3, {"launch": ["robot:=panda", *STAND_IN]}),
         ("basic", 4, {"policy": {"delay_s": 0.4, "delay_jitter_s": 0.1, "dropped_share": 0.2}}),

@@ -7,7 +7,12 @@ import numpy as np
 from graphcot_ros.core.geometry import Array, invert, make_pose
 from graphcot_ros.core.subgoal import Held
 from graphcot_ros.perception.association import Sighting
-from graphcot_ros.perception.grasps import clear_grasps, find_candidates, snug_grasps
+from graphcot_ros.perception.grasps import (
+    clear_grasps,
+    find_candidates,
+    sidling_grasps,
+    snug_grasps,
+)
 from graphcot_ros.perception.outlines import thinned, trimmed_range
 from graphcot_ros.perception.shape import fit_shape
 from graphcot_ros.perception.shell import Shell
@@ -125,6 +130,7 @@ class Inventory:
             ):
                 grasps = snug_grasps(track.candidates, obstacles, self._hand)
             hemmed_in = bool(len(track.candidates.poses)) and not grasps
+            grasps = grasps or sidling_grasps(track.candidates, obstacles, self._hand)
             if [(g.score, g.base_from_tool.tobytes()) for g in grasps] != [
                 (g.score, g.base_from_tool.tobytes()) for g in track.node.grasps
             ] or hemmed_in != track.node.hemmed_in:

@@ -60,7 +60,7 @@ class Node:
     label_scores: Mapping[str, float] = field(default_factory=dict)  # empty until named
     color_shares: Mapping[str, float] = field(default_factory=dict)
     grasps: tuple[Grasp, ...] = ()  # best first; each is clear of the neighbours
-    hemmed_in: bool = False  # it would fit the gripper, but for its neighbours
+    hemmed_in: bool = False  # its neighbours leave no room for a plain grasp
     cavity: Cavity | None = None
     handle: Handle | None = None
     outer_box: Box | None = None  # with handles and flaps, where those stick out of `box`

@@ -121,7 +121,8 @@ class Execution:
         def movable(node: Node) -> bool:
             return workspace.may_touch(node) and node is not goal.destination and not node.cavity
 
-        if blocker is None and target.hemmed_in and not target.held:
+        hemmed_in = blocker is None and target.hemmed_in and not target.held
+        if hemmed_in and not any(arm.workspace(target).grasps(target)):
             blocker = hemming_in(arm.now.graph, target, movable)
         if blocker is None:
             return None

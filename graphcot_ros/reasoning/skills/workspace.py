@@ -83,7 +83,7 @@ class Workspace:
             load, pose = Load(target, grasp), grasp.base_from_tool
             # The graph's grasps are clear along their own line; a tilted hand also comes down.
             clear = self.is_clear(load, pose) if is_tilted(pose) else self._spares(load, pose)
-            if clear and self.is_reachable(load):
+            if clear and self.is_reachable(load) and (not target.hemmed_in or self._sidles(load)):
                 yield load
 
     def is_clear(self, load: Load, pose: Array) -> bool:
@@ -170,6 +170,15 @@ class Workspace:
     @cached_property
     def _clearance(self) -> Clearance:
         return Clearance(self.kinematics.profile, self.graph.obstacles)
+
+    def _sidles(self, load: Load) -> bool:
+        """Whether the real wrist, on the way down and up, clears what is as tall as it."""
+        wrist = load.grasp.base_from_tool[2, 3] + self.kinematics.profile.hand.palm_setback
+        tall = {node.id for node in self.others if node.extent.top > wrist}
+        self._clearance.equip(SubGoal(0), load.grasp.opening)
+        path = np.vstack(self.routes[load])
+        met = (key[0] for each in path for key in self._clearance.depths(each, HAND_MARGIN_M))
+        return tall.isdisjoint(met)
 
     def _spares(self, load: Load, pose: Array) -> bool:
         return not self._touches(self._untouchables, load, pose, UNTOUCHABLE_MARGIN_M)
