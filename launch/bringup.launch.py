@@ -13,7 +13,13 @@ from launch_ros.parameter_descriptions import ParameterValue
 from graphcot_ros.core.errors import BadInputError, GraphCotError
 from graphcot_ros.core.settings import explanation
 from graphcot_ros.pipeline.arguments import LaunchArguments, parse_arguments, resolve_parameters
-from graphcot_ros.pipeline.node_graph import NAMESPACE, joining_hint, node_environment, node_specs
+from graphcot_ros.pipeline.node_graph import (
+    NAMESPACE,
+    joining_hint,
+    node_environment,
+    node_specs,
+    rviz_arguments,
+)
 
 FIELDS = dataclasses.fields(LaunchArguments)
 
@@ -36,6 +42,10 @@ def _start_nodes(context: LaunchContext) -> list[Action]:
     if any(Path(word).name == Path(__file__).name for word in sys.argv):
         words += context.argv
     arguments = parse_arguments(words)
+    parameters, environment = (
+        resolve_parameters(arguments),
+        node_environment(arguments.isolated_domain),
+    )
     nodes = [
         Node(
             package="graphcot_ros",
@@ -48,12 +58,21 @@ def _start_nodes(context: LaunchContext) -> list[Action]:
                     for name, value in spec.parameters.items()
                 }
             ],
-            additional_env=node_environment(arguments.isolated_domain),
+            additional_env=environment,
             output="screen",
             on_exit=_end_on_bad_input,
         )
-        for spec in node_specs(resolve_parameters(arguments))
+        for spec in node_specs(parameters)
     ]
+    if arguments.rviz:
+        nodes.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                arguments=rviz_arguments(parameters),
+                additional_env=environment,
+            )
+        )
     return [LogInfo(msg=joining_hint(arguments.isolated_domain)), *nodes]
 
 

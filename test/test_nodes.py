@@ -78,6 +78,9 @@ def test_services_topics_stop_and_the_watchdog():
 
         answer = call(Instruct, "instruct", text="the blue one")
         assert (answer.status, answer.task_id) == ("planned", 1) and tool_travel(1) > 0.01
+        assert client.spin_until(
+            lambda: {"subgoal", "chunk"} <= {m.ns for m in markers[-1].markers}, 30
+        )
         assert call(Trigger, "stop").success
         session.wait(0.7)
         assert tool_travel(0.5) < 1e-4

@@ -10,7 +10,7 @@ from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import explanation
 from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import LaunchArguments, parse_arguments, resolve_parameters
-from graphcot_ros.pipeline.node_graph import joining_hint, node_specs
+from graphcot_ros.pipeline.node_graph import joining_hint, node_specs, rviz_arguments
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.domains import claim_domain
 from graphcot_ros.standalone.environment import enter_ros
@@ -25,6 +25,7 @@ def run(options: argparse.Namespace) -> int:
     arguments = parse_arguments(options.arguments)
     parameters = resolve_parameters(arguments)
     load_profile(parameters.controller.robot)
+    viewer = ["rviz2", *rviz_arguments(parameters)] if arguments.rviz else []
     if parameters.simulator:
         claim_domain(arguments.domain_id).close()
     enter_ros()
@@ -32,6 +33,8 @@ def run(options: argparse.Namespace) -> int:
     print(joining_hint(arguments.isolated_domain), file=sys.stderr)
     supervisor = Supervisor(node_specs(parameters), arguments.isolated_domain, quiet=False)
     with contextlib.closing(supervisor), contextlib.suppress(KeyboardInterrupt):
+        if viewer:
+            supervisor.start("rviz", viewer)
         return _watch(supervisor)
     return 0
 

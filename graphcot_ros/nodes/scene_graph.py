@@ -11,7 +11,6 @@ from typing import Any
 from geometry_msgs.msg import PoseStamped
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from visualization_msgs.msg import MarkerArray
 
 import graphcot_ros.msg as msg
 from graphcot_ros.core import topics
@@ -19,8 +18,8 @@ from graphcot_ros.core.errors import BadInputError, PerceptionError
 from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.core.parameters import SceneGraphParameters
 from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_tf
+from graphcot_ros.nodes.display import Display
 from graphcot_ros.nodes.messages.geometry import pose_of
-from graphcot_ros.nodes.messages.markers import marker_messages
 from graphcot_ros.nodes.messages.motion import held_of, obstacles_message, plain_of
 from graphcot_ros.nodes.messages.scene import graph_message
 from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
@@ -49,7 +48,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         self._results: queue.SimpleQueue[Result] = queue.SimpleQueue()
         self._text_worker = ThreadPoolExecutor(max_workers=1)
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, NEWEST)
-        self._markers = self.create_publisher(MarkerArray, topics.MARKERS, NEWEST)
+        self._display = Display(self, self._perception.profile)
         self._obstacles = self.create_publisher(msg.Obstacles, topics.OBSTACLES, NEWEST)
         subscribe_to_tf(self, self._perception.transforms.add)
         self.create_subscription(msg.SubGoal, topics.SUBGOAL, self._on_subgoal, NEWEST)
@@ -69,7 +68,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         return "; ".join(f"camera {each.namespace}: {each.trouble}" for each in troubled)
 
     def _on_subgoal(self, message: msg.SubGoal) -> None:
-        self._perception.held = held_of(message)
+        self._perception.held, self._display.subgoal = held_of(message), message
 
     def _on_pointing(self, message: PoseStamped) -> None:
         with contextlib.suppress(ValueError):  # a quaternion of no length points nowhere
@@ -88,8 +87,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
             base_frame = self._perception.profile.base_frame
             self._obstacles.publish(obstacles_message(graph.obstacles))
             self._graphs.publish(graph_message(graph, base_frame))
-            if self._markers.get_subscription_count():
-                self._markers.publish(marker_messages(graph, base_frame))
+            self._display.show(graph)
 
     def _take(self, frame: RgbdFrame) -> None:
         self._submit(self._perception.process(frame))

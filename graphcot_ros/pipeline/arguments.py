@@ -68,6 +68,7 @@ class LaunchArguments:
     scene: str = setting("demo", "The kind of simulated scene.", choices=SCENES)
     seed: int = setting(0, "Decides the simulated objects, light and camera pose.", SEED_BOUNDS)
     viewer: bool = setting(False, "Open the MuJoCo viewer.")
+    rviz: bool = setting(False, "Open RViz on the robot, the scene graph and the task.")
     model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
     language_model: str = setting(
         "", "A chat model to interpret with, in place of the built-in one."

@@ -2,12 +2,14 @@
 
 import dataclasses
 import os
+import shutil
 from dataclasses import dataclass
 from typing import Any
 
 from graphcot_ros.core import topics
+from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.parameters import GraphParameters
-from graphcot_ros.core.resources import share_directory
+from graphcot_ros.core.resources import read_profile_entries, share_directory
 
 NAMESPACE = "/graphcot"
 
@@ -22,6 +24,18 @@ def node_specs(parameters: GraphParameters) -> list[NodeSpec]:
     return [
         NodeSpec(name, values) for name, values in dataclasses.asdict(parameters).items() if values
     ]
+
+
+def rviz_arguments(parameters: GraphParameters) -> list[str]:
+    """Raises BadInputError if there is no RViz."""
+    if not shutil.which("rviz2"):
+        raise BadInputError("rviz:=true needs rviz2: install ros-jazzy-rviz2, and source ROS 2.")
+    camera, configuration = parameters.scene_graph, share_directory() / "config" / "graphcot.rviz"
+    base_frame = str(read_profile_entries("robot", camera.robot)["base_frame"])
+    color = topics.camera_topic(camera.color_topic, camera.cameras.split(",")[0].strip())
+    remapping = f"{topics.camera_topic(topics.COLOR)}:={color.removesuffix('/compressed')}"
+    clock = f"use_sim_time:={str(parameters.simulator is not None).lower()}"
+    return ["-d", str(configuration), "-f", base_frame, "--ros-args", "-r", remapping, "-p", clock]
 
 
 def simulation_environment(domain_id: int) -> dict[str, str]:

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from graphcot_ros.core.geometry import Array, transform_points
 from graphcot_ros.core.observation import Pinhole
 from graphcot_ros.scene.box import BOX_EDGES
-from graphcot_ros.scene.graph import Grasp, SceneGraph
+from graphcot_ros.scene.graph import SceneGraph
 
 PLAIN, ACTIVE, GRASP = (120, 220, 255), (255, 200, 40), (80, 255, 120)
 _FONTS = ("wqy-microhei.ttc", "NotoSansCJK-Regular.ttc", "PingFang.ttc", "msyh.ttc")
@@ -35,7 +35,7 @@ def draw_graph(
         color, corners = ACTIVE if node.id in active else PLAIN, pixels(node.box.corners)
         cv2.polylines(image, list(corners[BOX_EDGES]), False, color, 1, cv2.LINE_AA)
         if details and node.grasps:
-            cv2.polylines(image, [pixels(_fork(node.grasps[0]))], False, GRASP, 2, cv2.LINE_AA)
+            cv2.polylines(image, [pixels(node.grasps[0].outline)], False, GRASP, 2, cv2.LINE_AA)
         text = f"{node.caption} {node.confidence:.2f}" if details else node.caption
         labels.append((float(corners[:, 0].mean()), float(corners[:, 1].min()) - 2, text, color))
     picture, taken = Image.fromarray(image), list[tuple[float, float, float]]()
@@ -54,13 +54,6 @@ def tint_masks(image: Array, masks: Array) -> Array:
     hues = np.dstack([masks * 47 % 180, np.full((*masks.shape, 2), 255)]).astype(np.uint8)
     tinted = cv2.addWeighted(image, 0.65, cv2.cvtColor(hues, cv2.COLOR_HSV2RGB), 0.35, 0)
     return np.where(masks[..., None] > 0, tinted, image)
-
-
-def _fork(grasp: Grasp) -> Array:
-    """The two fingers and the palm between them."""
-    half = grasp.opening / 2
-    outline = [(0, -half, 0.008), (0, -half, -0.035), (0, half, -0.035), (0, half, 0.008)]
-    return transform_points(grasp.base_from_tool, np.array(outline))
 
 
 @cache

@@ -28,6 +28,17 @@ class Grasp:
     kind: str  # one of GRASP_KINDS
     score: float = 1.0  # from 0 to 1
 
+    @property
+    def outline(self) -> Array:
+        return fork(self.base_from_tool, self.opening)
+
+
+def fork(base_from_tool: Array, opening: float) -> Array:
+    """(4, 3) corners of the two fingers and the palm between them, to draw."""
+    half = opening / 2
+    corners = [(0, -half, 0.008), (0, -half, -0.035), (0, half, -0.035), (0, half, 0.008)]
+    return transform_points(base_from_tool, np.array(corners))
+
 
 @dataclass(frozen=True, eq=False)
 class Cavity:

@@ -25,28 +25,31 @@ class Supervisor:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="graphcot_")
         self._folder = Path(self._scratch.name)
-        environment = {**os.environ, **node_environment(domain_id)}
-        prctl = ctypes.CDLL(None).prctl
+        self._environment, self._quiet = {**os.environ, **node_environment(domain_id)}, quiet
         try:
             for spec in nodes:
                 file = self._folder / f"{spec.name}.yaml"
                 file.write_text(yaml.safe_dump({"/**": {"ros__parameters": spec.parameters}}))
-                module = f"graphcot_ros.nodes.{spec.name}"
-                with (self._folder / f"{spec.name}.log").open("wb") as log:
-                    self.processes[spec.name] = subprocess.Popen(
-                        [sys.executable, "-P", "-m", module, "--ros-args", "--params-file", file],
-                        env=environment,
-                        stdin=subprocess.DEVNULL,
-                        stdout=log if quiet else sys.stderr,
-                        stderr=subprocess.STDOUT,
-                        # Ctrl-C reaches us alone, so that the nodes end in order.
-                        process_group=0,
-                        # The kernel ends them if we are killed outright.
-                        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
-                    )
+                module = [sys.executable, "-P", "-m", f"graphcot_ros.nodes.{spec.name}"]
+                self.start(spec.name, [*module, "--ros-args", "--params-file", str(file)])
         except BaseException:
             self.close()
             raise
+
+    def start(self, name: str, command: Sequence[str]) -> None:
+        prctl = ctypes.CDLL(None).prctl
+        with (self._folder / f"{name}.log").open("wb") as log:
+            self.processes[name] = subprocess.Popen(
+                command,
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log if self._quiet else sys.stderr,
+                stderr=subprocess.STDOUT,
+                # Ctrl-C reaches us alone, so that the nodes end in order.
+                process_group=0,
+                # The kernel ends them if we are killed outright.
+                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+            )
 
     def ended(self) -> dict[str, int]:
         """The exit status of each node that is no longer running."""
