@@ -5,7 +5,7 @@ from collections.abc import Callable
 from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.scene.graph import Node, SceneGraph
 
-HEMMING_GAP_M = 0.04
+HEMMING_GAP_M = 0.02  # what stands farther off is not moved unasked
 SMALL_TOP_M = 0.1  # a top this small has room for one thing
 
 

@@ -1,0 +1,3 @@
+calibration:
+  ros__parameters:
+    require_check: false
