@@ -147,9 +147,9 @@ def test_a_trajectory_controller_that_was_restarted_a_little_off_is_taken_over_g
     rig.driver.recover(rig.positions[-1] + 0.03)
     rig.run(0.1, policy=lambda horizon: None)
     assert rig.controller.resume(rig.now) == ""
-    for _ in range(2):
+    for seconds in (0.2, 0.7, 0.7):  # the second comes in the middle of it
         rig.send(skill="carry", stop_epoch=int(stopped))
-        rig.run(0.7)
+        rig.run(seconds)
     assert not rig.at_rest and not rig.driver.faults
 
 

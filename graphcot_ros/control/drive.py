@@ -31,6 +31,7 @@ class Drive:
         self.motion = Motion.resting(self.cursor(now), positions)
         self.in_charge = streams  # whether the arm's own controller is known to be where we are
         self.has_commanded = False
+        self._glides_until = 0
 
     def cursor(self, now: float) -> int:
         return self._streamed[0] if self._streams else round(self._clock.now(now) / TICK_S)
@@ -48,8 +49,12 @@ class Drive:
 
     def next_splice(self, now: float, at_once: bool = False) -> int:
         lead = self._delivery + KNOT_TICKS // 2 if at_once else self._lead
-        earliest = max(self.cursor(now) + lead, self.motion.start)
+        earliest = self.cursor(now) + lead
         return earliest + -earliest % KNOT_TICKS
+
+    def is_gliding(self, now: float) -> bool:
+        """Then its state is unknown, and a trajectory that starts in the past would be a jump."""
+        return self.cursor(now) < self._glides_until
 
     def let_go(self) -> None:
         self.in_charge = self._streams
@@ -57,7 +62,7 @@ class Drive:
     def taking_over(self, now: float) -> Proposal:
         """One point in the future, to which the arm's controller glides from wherever it holds."""
         self.in_charge = self.has_commanded = True
-        tick = self.cursor(now) + TAKE_OVER_TICKS
+        self._glides_until = tick = self.cursor(now) + TAKE_OVER_TICKS
         return Proposal(Motion.resting(tick, self.motion.knots[-1, 0]), tick)
 
     def commit(self, proposal: Proposal, now: float) -> bool:

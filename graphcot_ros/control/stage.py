@@ -195,14 +195,15 @@ class Controller:
         if drive is None or arm is None:
             return None
         self._watch(now)
-        if self._pursued and not drive.in_charge:
+        if self._pursued and (drive.is_gliding(now) or not drive.in_charge):
             self._pause(Hold(self._subgoal.id, "taking over from the arm's controller"))
-            return drive.taking_over(now)
+            self._braking = False
+            return None if drive.in_charge else drive.taking_over(now)
         if self._horizon and now - self._planned_at >= PLAN_PERIOD_S:
             self._planned_at = now
             if proposal := self._follow(self._horizon, drive, arm, now):
                 return proposal
-        if self._braking and not self._horizon:
+        if self._braking and not (self._horizon or drive.is_gliding(now)):
             splice = drive.next_splice(now, at_once=True)
             if motion := self._interpolator.braking(drive.motion, splice):
                 return Proposal(motion, splice)

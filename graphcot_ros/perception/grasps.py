@@ -17,7 +17,6 @@ SURFACE_CLEARANCE_M = 0.003
 PALM_CLEARANCE_M = 0.008
 TIGHT_MARGIN_M, ROOMY_MARGIN_M = 0.006, 0.018
 SNUG_MARGIN_M, SNUG_OPENING_M, SNUG_RISES_M = 0.003, 0.01, (0.005, 0.009, 0.013, 0.017)
-SLIM_SHARE = 0.6  # of the wrist's radius
 RIM_DEPTH_M = 0.015
 HANDLE_WIDTH_M = 0.011
 # From straight down. The flatter keeps the palm off a tall body, but needs height for the wrist.
@@ -86,9 +85,8 @@ def snug_grasps(candidates: Candidates, obstacles: Array, hand: Hand) -> tuple[G
 
 
 def sidling_grasps(candidates: Candidates, obstacles: Array, hand: Hand) -> tuple[Grasp, ...]:
-    """Beside something tall. A wrist is slim on some sides, and the planner finds which will do."""
-    slim = replace(hand, wrist_radius=SLIM_SHARE * hand.wrist_radius)
-    return clear_grasps(candidates[candidates.kinds == "top"], obstacles, slim)
+    """Beside something tall. The planner finds which way round the wrist will fit."""
+    return clear_grasps(candidates[candidates.kinds == "top"], obstacles, hand.slimmed)
 
 
 def _clear(

@@ -1,12 +1,13 @@
 """The space a parallel gripper takes. In the tool frame z points out and y is the closing axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphcot_ros.core.geometry import Array
 
 FINGERTIP_M = 0.02
+SLIM_SHARE = 0.6  # of the wrist's radius
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Hand:
     palm_span: float  # along y
     wrist_setback: float
     wrist_radius: float
+
+    @property
+    def slimmed(self) -> "Hand":
+        """A wrist bulges on some sides only. What this clears has yet to be checked on the URDF."""
+        return replace(self, wrist_radius=SLIM_SHARE * self.wrist_radius)
 
     def blocked(
         self, points: Array, poses: Array, openings: Array, margin: float, spared: Array | float = 0

@@ -11,7 +11,7 @@ from graphcot_ros.core.errors import BlockedError, UnreachableError
 from graphcot_ros.core.geometry import Array, at_height, make_pose, yaw_of, yaw_rotation
 from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.reasoning.skills.load import Load, bearing_of, is_tilted
-from graphcot_ros.robot.clearance import Clearance
+from graphcot_ros.robot.clearance import MOST_PADDING_M, Clearance
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.paths import raised
 from graphcot_ros.robot.routes import plan_route
@@ -83,7 +83,9 @@ class Workspace:
             load, pose = Load(target, grasp), grasp.base_from_tool
             # The graph's grasps are clear along their own line; a tilted hand also comes down.
             clear = self.is_clear(load, pose) if is_tilted(pose) else self._spares(load, pose)
-            if clear and self.is_reachable(load) and (not target.hemmed_in or self._sidles(load)):
+            sidles = target.hemmed_in or not clear
+            clear = clear or (not is_tilted(pose) and self._spares(load, pose, slim=True))
+            if clear and self.is_reachable(load) and (not sidles or self._sidles(load)):
                 yield load
 
     def is_clear(self, load: Load, pose: Array) -> bool:
@@ -177,13 +179,23 @@ class Workspace:
         tall = {node.id for node in self.others if node.extent.top > wrist}
         self._clearance.equip(SubGoal(0), load.grasp.opening)
         path = np.vstack(self.routes[load])
-        met = (key[0] for each in path for key in self._clearance.depths(each, HAND_MARGIN_M))
-        return tall.isdisjoint(met)
+        paddings = {
+            HAND_MARGIN_M: tall,
+            MOST_PADDING_M: {n.id for n in self.others if not self.may_touch(n)},
+        }
+        return not any(
+            owner in owners
+            for padding, owners in paddings.items()
+            for positions in path
+            for owner, *_ in self._clearance.depths(positions, padding)
+        )
 
-    def _spares(self, load: Load, pose: Array) -> bool:
-        return not self._touches(self._untouchables, load, pose, UNTOUCHABLE_MARGIN_M)
+    def _spares(self, load: Load, pose: Array, slim: bool = False) -> bool:
+        return not self._touches(self._untouchables, load, pose, UNTOUCHABLE_MARGIN_M, slim)
 
-    def _touches(self, points: Array, load: Load, pose: Array, margin: float) -> bool:
+    def _touches(
+        self, points: Array, load: Load, pose: Array, margin: float, slim: bool = False
+    ) -> bool:
         poses = [pose]
         if is_tilted(pose):
             ends = (pose, load.backed_off(pose))
@@ -192,7 +204,7 @@ class Workspace:
             ]
         openings = np.full(len(poses), load.grasp.opening)
         near = np.hypot(*(points[:, :2] - pose[:2, 3]).T) < (0.4 if is_tilted(pose) else 0.16)
-        hand = self.kinematics.profile.hand
+        hand = self.kinematics.profile.hand.slimmed if slim else self.kinematics.profile.hand
         return bool(hand.blocked(points[near], np.array(poses), openings, margin).any())
 
     @cached_property
