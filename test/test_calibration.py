@@ -158,9 +158,11 @@ class Bench:
 def bench(kinematics, tmp_path):
     with contextlib.ExitStack() as stack:
 
-        def make(error=None, wrist=False, **parameters):
+        def make(error=None, wrist=False, seed=0, **parameters):
             scene = (
-                marker_scene(parameters.get("marker", "ball")) if wrist else make_scene("demo", 0)
+                marker_scene(parameters.get("marker", "ball"))
+                if wrist
+                else make_scene("demo", seed)
             )
             camera = Camera(scene)
             stack.enter_context(contextlib.closing(camera.renderer))
@@ -239,8 +241,9 @@ def test_the_optical_frame_gets_no_second_parent(bench):
     ],
     ids=["tilt", "great tilt", "slide", "great slide", "great pan"],
 )
-def test_a_bumped_camera_is_noticed(bench, bump):
-    rig = bench()
+@pytest.mark.parametrize("seed", [0, 1, 7])
+def test_a_bumped_camera_is_noticed(bench, bump, seed):
+    rig = bench(seed=seed)
     assert rig.look(8).valid
     rig.mount = bump(rig.mount)
     assert "bumped" in rig.look(4).message and not rig.look(8).valid

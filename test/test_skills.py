@@ -49,6 +49,8 @@ def tool_of(session):
         ("ambiguous", 5),
         ("multi_step", 4),  # stack, then a second goal
         ("multi_step", 9),  # what is on top is cleared first
+        ("multi_step", 7012),  # the arm hides most of what shows that the camera has not moved
+        ("multi_step", 7025),  # tidying close to what must not be touched
         ("handover", 1),
         ("handover", 28),  # the handle is out of sight at first
         ("disturbed", 4),

@@ -1,7 +1,6 @@
 """Signs in ordinary frames that the camera is not where its calibration says."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import cv2
 import numpy as np
@@ -16,7 +15,8 @@ FIXED_CHANGE, WRIST_CHANGE = (np.radians(0.4), 0.004), (np.radians(1.5), 0.012)
 SHIFT_RAD = 0.003  # of the picture as a whole
 FEWEST_CELLS = 8
 LOST_SHARE, WORN_SHARE = 0.12, 0.6  # of the landmarks' cells, that still stand where they did
-_STRIDE, _WIDTH = 12, 320
+ALIKE = 0.9  # the correlation of a corner's two patches
+_STRIDE, _WIDTH, _PATCH = 12, 320, (15, 15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,7 @@ class BumpWatch:
         self._table: Table | None = None
         self._known = _Landmarks(np.empty(0), np.empty((0, 1, 2), np.float32))
         self._untried: _Landmarks | None = None
+        self._most_cells = 0
 
     def sign(self, frame: RgbdFrame, base_from_camera: Array) -> str:
         """What has changed since the first frame, or nothing. A wrist camera has to be at rest."""
@@ -87,6 +88,7 @@ class BumpWatch:
         picture, least = _contrasts(frame.color, scale), SHIFT_RAD * scale * frame.camera.fx
         shifts, known = self._known.shifts(picture), self._known.cells()
         still = self._known.cells(shifts <= least)
+        self._most_cells = max(self._most_cells, known)
         if known >= FEWEST_CELLS and still < max(2, LOST_SHARE * known):
             self.lost = self._known.cells(shifts > least) < FEWEST_CELLS
             degrees = np.degrees(
@@ -96,9 +98,8 @@ class BumpWatch:
         if untried := self._untried:  # noise and what moves make corners too
             steady = _Landmarks(untried.picture, untried.corners[untried.shifts(picture) <= least])
             self._known, self._untried = steady if steady.cells() > still else self._known, None
-        elif still < max(FEWEST_CELLS, WORN_SHARE * known):
-            corners = cv2.goodFeaturesToTrack(picture, 150, 0.001, 14, blockSize=7)
-            self._untried = None if corners is None else _Landmarks(picture, corners)
+        elif still < max(FEWEST_CELLS, WORN_SHARE * self._most_cells):
+            self._untried = _Landmarks.found_in(picture)
         return ""
 
 
@@ -107,20 +108,50 @@ class _Landmarks:
     picture: Array
     corners: Array  # (N, 1, 2)
 
+    @staticmethod
+    def found_in(picture: Array) -> "_Landmarks":
+        """Without those on an edge or on the grain, which look the same after a slide along it."""
+
+        def is_distinct(corner: list[float]) -> bool:
+            around = cv2.getRectSubPix(picture, (_PATCH[0] + 12, _PATCH[1] + 12), corner)
+            likeness = cv2.matchTemplate(around, around[6:-6, 6:-6], cv2.TM_CCOEFF_NORMED)
+            likeness[2:-2, 2:-2] = 0
+            return bool(likeness.max() < ALIKE - 0.05)
+
+        found = cv2.goodFeaturesToTrack(picture, 150, 0.001, 14, blockSize=7)
+        corners = filter(is_distinct, [] if found is None else found[:, 0].tolist())
+        return _Landmarks(picture, np.array(list(corners), np.float32).reshape(-1, 1, 2))
+
     def cells(self, which: Array | slice = slice(None)) -> int:
         """Each part of the picture counts once, so that the arm or a busy object cannot decide."""
         return len(np.unique(self.corners[which, 0] // 40, axis=0))
 
     def shifts(self, picture: Array) -> Array:
         """In pixels; NaN for a corner that is not found again."""
-        flow, corners = partial(cv2.calcOpticalFlowPyrLK, winSize=(15, 15)), self.corners
-        if not len(corners):
+        if not len(self.corners):
             return np.empty(0)
-        there, found, error = flow(self.picture, picture, corners, corners.copy())
-        back = flow(picture, self.picture, there, there.copy())[0]
-        kept = (found.ravel() > 0) & (error.ravel() < 8)
-        kept &= np.abs(back - corners).max(axis=(1, 2)) < 0.3
-        return np.where(kept, np.linalg.norm(there - corners, axis=(1, 2)), np.nan)
+        # Close by first: at a coarse scale, a moving arm drags its surroundings along.
+        near, far = (self._flow(picture, levels) for levels in (0, 3))
+        return np.where(np.isnan(near), far, near)
+
+    def _flow(self, picture: Array, levels: int) -> Array:
+        corners = self.corners
+        there = cv2.calcOpticalFlowPyrLK(
+            self.picture, picture, corners, corners.copy(), winSize=_PATCH, maxLevel=levels
+        )[0]
+        likeness = [
+            cv2.matchTemplate(
+                cv2.getRectSubPix(self.picture, _PATCH, before),
+                cv2.getRectSubPix(picture, _PATCH, after),
+                cv2.TM_CCOEFF_NORMED,
+            ).item()
+            for before, after in zip(
+                corners[:, 0].tolist(), there[:, 0].clip(0, _WIDTH).tolist(), strict=True
+            )
+        ]
+        return np.where(
+            np.greater(likeness, ALIKE), np.linalg.norm(there - corners, axis=(1, 2)), np.nan
+        )
 
 
 def _contrasts(color: Array, scale: float) -> Array:
