@@ -22,7 +22,7 @@ if(NOT INTERFACES_ONLY)
 
   # Executables name their interpreter, so `ros2 launch` needs no virtual environment active.
   set(GRAPHCOT_PYTHON "" CACHE FILEPATH "Python that has the dependencies; default: ./.venv")
-  foreach(name calibration scene_graph planner policy controller simulator graphcot)
+  foreach(name calibration scene_graph planner policy controller recorder simulator gazebo player graphcot)
     set(module graphcot_ros.nodes.${name})
     if(name STREQUAL graphcot)
       set(module graphcot_ros.cli)

@@ -1,7 +1,9 @@
 .PHONY: demo setup test lint
 
+BACKEND ?= mujoco
+
 demo: setup
-	@.venv/bin/graphcot demo
+	@.venv/bin/graphcot demo --backend $(BACKEND)
 
 setup:
 	@scripts/setup.sh

@@ -42,7 +42,7 @@ def image(pixels, encoding, padding=0, header=None):
 def test_every_colour_and_depth_encoding_gives_the_same_frame(padding):
     from sensor_msgs.msg import CompressedImage
 
-    from graphcot_ros.nodes.messages.camera import color_of, depth_of
+    from graphcot_ros.messages.camera import color_of, depth_of
 
     bgr = COLOR[..., ::-1].copy()
     for pixels, encoding in (
@@ -65,7 +65,7 @@ def test_every_colour_and_depth_encoding_gives_the_same_frame(padding):
 
 
 def test_messages_that_cannot_be_read_say_why():
-    from graphcot_ros.nodes.messages.camera import color_of, depth_of, frame_messages, pinhole_of
+    from graphcot_ros.messages.camera import color_of, depth_of, frame_messages, pinhole_of
 
     short = image(COLOR, "rgb8")
     short.height += 1
@@ -112,8 +112,8 @@ def test_best_effort_compressed_cameras_with_late_tf(models, monkeypatch, lidar)
     from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2, PointField
     from tf2_msgs.msg import TFMessage
 
-    from graphcot_ros.nodes.messages.camera import frame_messages
-    from graphcot_ros.nodes.messages.geometry import tf_message
+    from graphcot_ros.messages.camera import frame_messages
+    from graphcot_ros.messages.geometry import tf_message
 
     names = ["a"] if lidar else ["a", "b"]
     parameters = [

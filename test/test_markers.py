@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("ros")
 
 
 def drawn(graph, **activity):
-    from graphcot_ros.nodes.messages.markers import Activity, marker_messages
+    from graphcot_ros.messages.markers import Activity, marker_messages
 
     return marker_messages(graph, Activity(**activity), "base").markers
 

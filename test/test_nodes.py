@@ -190,7 +190,7 @@ def test_a_waiting_node_says_for_what(monkeypatch, name, topic):
 def test_the_graph_survives_the_wire():
     from rclpy.serialization import deserialize_message, serialize_message
 
-    from graphcot_ros.nodes.messages.scene import graph_message, graph_of
+    from graphcot_ros.messages.scene import graph_message, graph_of
 
     sent = graph_message(graph := desk(), "base")
     received = graph_of(deserialize_message(serialize_message(sent), type(sent)))

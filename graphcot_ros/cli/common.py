@@ -18,10 +18,8 @@ def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArgume
         name: getattr(options, name)
         for name in ("backend", "policy", "params_file", "model", "robot", "speed")
     }
-    if given["backend"] == "real":
-        raise BadInputError(
-            "This needs a simulator: for a real arm, use `graphcot up backend:=real`."
-        )
+    if (backend := given["backend"]) in ("real", "bag"):
+        raise BadInputError(f"This needs a simulator: use `graphcot up backend:={backend}`.")
     return build_settings(LaunchArguments, given | {"confirm": "false"} | others, "option")
 
 
@@ -34,6 +32,10 @@ def chosen_domain(options: argparse.Namespace) -> int | None:
 def require_instruction(text: str) -> None:
     if fault := text_fault(text, Voice.answering(text)):
         raise BadInputError(fault)
+
+
+def with_interval(value: object, interval: list[float] | None) -> str:
+    return f"{value} [{interval[0]:.3g}, {interval[1]:.3g}]" if interval else str(value)
 
 
 class Console:

@@ -10,13 +10,12 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.nodes.client import Client
-from graphcot_ros.pipeline.node_graph import node_specs
 from graphcot_ros.pipeline.session import Listener, Outcome
 from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.sim.domains import reserve_private_domain
 from graphcot_ros.sim.truth import Truth
 from graphcot_ros.standalone.environment import join_domain
-from graphcot_ros.standalone.supervisor import Supervisor
+from graphcot_ros.standalone.gazebo import start_graph
 
 READY_TIMEOUT_S = 180.0
 
@@ -33,7 +32,7 @@ class LiveSession:
             self._log = stack.enter_context(tempfile.NamedTemporaryFile("r", prefix="graphcot_"))
             simulator = replace(parameters.simulated, truth_file=self._log.name)
             parameters = replace(parameters, simulator=simulator)
-            self.supervisor = Supervisor(node_specs(parameters), self.domain_id, quiet=True)
+            self.supervisor = start_graph(parameters, self.domain_id, quiet=True)
             stack.callback(self.supervisor.close)
             join_domain(self.domain_id)
             self.client = Client(self.domain_id, listener, self.supervisor.check, simulator.cameras)

@@ -30,6 +30,10 @@ def build_parser() -> argparse.ArgumentParser:
     demo.add_argument("--seed", default="0", help="decides objects, light and camera pose")
     demo.add_argument("--scene", default="demo", help="or the scene of any suite, such as pour")
     demo.add_argument("--video", default="graphcot-demo.mp4", help="an .mp4 or .gif file to write")
+    demo.add_argument("--report", default="graphcot-demo.html", help="the page to write")
+    demo.add_argument(
+        "--record", default="", metavar="DIR", help="a new folder, to keep the bag in"
+    )
     demo.add_argument("--no-viewer", action="store_true", help="open no window")
     demo.add_argument("--no-ros", action="store_true", help="run the stages in one process")
 
@@ -46,8 +50,32 @@ def build_parser() -> argparse.ArgumentParser:
         "--seeds", default="0:50", metavar="A:B", help="from A up to, not with, B"
     )
     evaluate.add_argument("--ros", action="store_true", help="on real nodes, in real time")
-
     evaluate.add_argument("--policy-delay", default="", metavar="S", help="holds each chunk back")
+    evaluate.add_argument("--out", default="", metavar="FILE", help="by default in the data folder")
+
+    compare = command("compare", "Pair the seeds of two evaluations: which failures went where?")
+    compare.add_argument("a", metavar="A", help="results that `eval` saved")
+    compare.add_argument("b", metavar="B")
+
+    replay = command("replay", "Run a bag through today's perception and planner, with no arm.")
+    report = command("report", "Explain a recording in one HTML page.")
+    for each in (replay, report):
+        each.add_argument("bag", metavar="BAG", help="a rosbag2 folder, or its .mcap or .db3 file")
+        each.add_argument("--robot", default="", help="by default the recorded one")
+    replay.add_argument("arguments", nargs="*", metavar="name:=value", help="parameters to change")
+    replay.add_argument("--instruction", metavar="TEXT", help="in place of the first recorded one")
+    replay.add_argument(
+        "--calibration", default="", metavar="FILE", help="in place of the bag's TF"
+    )
+    report.add_argument(
+        "--out", default="", metavar="FILE.html", help="by default named as the bag"
+    )
+
+    gazebo = command(
+        "gazebo", "Run Gazebo and its bridge, for the launch file; or export its world."
+    )
+    gazebo.add_argument("arguments", nargs="*", metavar="name:=value", help="as for `up`")
+    gazebo.add_argument("--export", default="", metavar="DIR", help="only write world.sdf there")
 
     smooth = command("smooth", "Turn a stream of joint positions into the 1 kHz commands.")
     smooth.add_argument("stream", metavar="STREAM.csv", help="t and the joints, in s and rad")
@@ -94,6 +122,9 @@ def build_parser() -> argparse.ArgumentParser:
     teach.add_argument("--forget", action="store_true", help="drop the name")
 
     setup = command("setup", "Compile the ROS interfaces and download the models, ahead of need.")
+    setup.add_argument(
+        "--gazebo", action="store_true", help="also install Gazebo, if there is none"
+    )
 
     for each in (say, teach):
         each.add_argument(
@@ -104,14 +135,28 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument("--robot", default="fr3", help="fr3, panda, gen3 or a profile file")
     for each in (demo, evaluate):
         each.add_argument("--speed", default="", help="share of full speed")
-        each.add_argument("--backend", default="mujoco")
+        each.add_argument("--backend", default="mujoco", help="mujoco, gazebo or stand_in")
         each.add_argument("--policy", default="geometric")
+    for each in (demo, evaluate, replay):
         each.add_argument("--params-file", default="", help="a ROS 2 parameter file")
     for each in (demo, evaluate, perceive, setup):
         each.add_argument("--model", default=SIGLIP_MODEL, help="a SigLIP 2 name or folder")
     for each in (plan, memory):
         each.add_argument("--memory-file", default="", help="by default in the user's data folder")
-    for each in (demo, evaluate, say, perceive, plan, memory, smooth, doctor, solve, check, live):
+    answering = (
+        demo,
+        evaluate,
+        compare,
+        replay,
+        report,
+        say,
+        perceive,
+        plan,
+        memory,
+        smooth,
+        doctor,
+    )
+    for each in (*answering, solve, check, live):
         each.add_argument("--json", action="store_true", help="print only JSON on standard output")
     return parser
 
@@ -147,7 +192,12 @@ def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)  # each unwinds, which ends the nodes
     try:
-        options = build_parser().parse_args()
+        parser = build_parser()
+        options, rest = parser.parse_known_args()
+        # argparse stops taking `name:=value` words at the first option.
+        if rest and not (hasattr(options, "arguments") and all(":=" in word for word in rest)):
+            parser.parse_args()
+        getattr(options, "arguments", []).extend(rest)
         sys.exit(importlib.import_module(f"graphcot_ros.cli.{options.command}").run(options))
     except GraphCotError as error:
         print(error, file=sys.stderr)

@@ -39,6 +39,7 @@ class Controller:
         self.gripped_for = 0  # the sub-goal that last said so
         self.grip_force_n = parameters.grip_force_n
         self.arm: ArmState | None = None
+        self.commanded: ArmState | None = None  # for the time of `arm`
         self._parameters, self._clock = parameters, ArmClock()
         self._interpolator = Interpolator(joint_limits(self.profile), parameters.speed)
         self._guard, self._strain = Guard(self.profile), Strain(self.profile.joints)
@@ -124,7 +125,10 @@ class Controller:
             self._drive = self._drive if streams else None
         if self._drive is None:
             self._drive = Drive(self._clock, streams, arm.positions, now)
-        error = np.abs(arm.positions - self._drive.commanded(arm.stamp))
+        wanted = self._drive.commanded(arm.stamp)
+        width = arm.gripper_width if self.gripper_width is None else self.gripper_width
+        self.commanded = ArmState(arm.stamp, wanted, 0 * wanted, width)
+        error = np.abs(arm.positions - wanted)
         if self._pursued or self.is_moving(now):
             self._busy_at = now
         elif now - self._busy_at > UNATTENDED_S:
@@ -262,7 +266,8 @@ class Controller:
     ) -> Proposal | None:
         splice, time, wanted = drive.next_splice(now), self._clock.now(now), reference_of(horizon)
         if horizon.times[-1] < time:
-            self.stop(f"the chunks ran dry: the newest is {time - horizon.stamp:.2f} s old")
+            age = time - horizon.stamp
+            self.stop(f"the chunks on {topics.HORIZON} ran dry: the newest is {age:.2f} s old")
             return None
         offset = self._trim.update(wanted, arm)
         motion = self._interpolator.following(

@@ -9,6 +9,7 @@ from graphcot_ros.core.settings import setting
 POLICIES = ("geometric",)
 TASK_SUITES = ("relations", "ambiguous", "absent", "multi_step", "handover", "disturbed", "pour")
 SCENES = ("demo", "basic", "nested", "ten", "clutter", "intrusion", *TASK_SUITES)
+GAZEBO_SCENES = tuple(s for s in SCENES if s not in ("intrusion", "handover", "disturbed", "pour"))
 SPOUT_FRAME = "dispenser_spout"
 SEED_BOUNDS = (0, 2**31 - 1)
 SIMULATION_DOMAIN = 87
@@ -78,6 +79,7 @@ class SceneGraphParameters(CameraParameters):
     objects_file: str = setting(
         "", "Where taught objects are kept; by default in the user's data folder."
     )
+    arm_optional: bool = setting(False, "Go on without the arm if TF lacks it, as a bag's may.")
     rate_hz: float = setting(5.0, "Most frames turned into a graph per second.", (4, 30))
     workspace_radius_m: float = setting(1.0, "Things farther from the base are ignored.", (0.3, 3))
     user_x_m: float = setting(1.2, "Where the speaker stands, in the base frame.", (-10, 10))
@@ -91,6 +93,7 @@ class PlannerParameters(JointParameters):
     speed: float = setting(1.0, "Share of full speed that no step exceeds.", SPEED_BOUNDS)
     confirm: bool = setting(False, "Show each task and grasp in RViz, and wait for a yes.")
     blocked_wait_s: float = setting(8.0, "How long to wait for a blocked way to clear.", (1, 120))
+    dry_run: bool = setting(False, "Reason about instructions, but start no task and need no arm.")
     attempts: int = setting(3, "Tries at a task before it fails.", (1, 10))
     cruise: bool = setting(True, "Head for the task, slowly and high, while slow reasoning runs.")
     language_model: str = setting(
@@ -148,15 +151,39 @@ class SimulatorParameters(DriverParameters):
 
 
 @dataclass(frozen=True)
+class RecorderParameters(JointParameters):
+    record_dir: str = setting("", "A new folder, for a bag of the whole run.")
+    failures_dir: str = setting(
+        "", "Where failures are kept; by default in the user's data folder."
+    )
+    failures_mb: int = setting(2000, "The most that they take up; 0 keeps none.", (0, 10**6))
+    simulated: bool = setting(False, "Keep failures apart from those of a real arm.")
+
+
+@dataclass(frozen=True)
+class PlayerParameters(ArmParameters):
+    bag: str = setting("", "A rosbag2 folder, or its .mcap or .db3 file.")
+    file: str = setting("", "A hand-eye calibration, in place of the camera's pose in the bag.")
+    color_topic: str = setting("", "In the bag; by default it is looked for.")
+    depth_topic: str = setting("", "In the bag; by default it is looked for.")
+    info_topic: str = setting("", "In the bag; by default it is looked for.")
+    depth_scale: float = setting(0.001, "Metres per unit of its 16UC1 depth.", (1e-6, 1))
+    loop: bool = setting(True, "Start again at the end.")
+
+
+@dataclass(frozen=True)
 class GraphParameters:
-    """One field per node, under the node's name."""
+    """One field per node, under the node's name; and the backend, which decides which run."""
 
     calibration: CalibrationParameters = CalibrationParameters()
     scene_graph: SceneGraphParameters = SceneGraphParameters()
     planner: PlannerParameters = PlannerParameters()
     policy: PolicyParameters = PolicyParameters()
     controller: ControllerParameters = ControllerParameters()
-    simulator: SimulatorParameters | None = None  # None with a real arm
+    recorder: RecorderParameters = RecorderParameters()
+    player: PlayerParameters = PlayerParameters()
+    simulator: SimulatorParameters | None = None  # None with a real arm or a bag
+    backend: str = "mujoco"
 
     @property
     def simulated(self) -> SimulatorParameters:

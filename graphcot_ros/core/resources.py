@@ -6,6 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import yaml
 
@@ -23,6 +24,11 @@ def share_directory() -> Path:
             if (folder / "package.xml").is_file() and (folder / "config" / "robots").is_dir():
                 return folder
     raise GraphCotError("The config folder of graphcot_ros is missing: install the package again.")
+
+
+@cache
+def package_version() -> str:
+    return ElementTree.parse(share_directory() / "package.xml").findtext("version", "")
 
 
 def cache_directory() -> Path:

@@ -3,8 +3,6 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from graphcot_ros.evaluation.graph_scoring import (
     GraphScore,
     pair_nodes,
@@ -17,6 +15,7 @@ from graphcot_ros.evaluation.suites import Task, TrueGoal
 from graphcot_ros.pipeline.session import Outcome, Session
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import ArmProfile
+from graphcot_ros.scene.graph import Node
 from graphcot_ros.sim.layout import Scene
 
 NOT_FOUND = ("not found in the current scene", "当前场景未找到目标物体")
@@ -31,6 +30,7 @@ class Episode:
     score: Score
     graphs: GraphScore
     duration_s: float
+    sightings: list[tuple[Node, Node | None]]  # each true object, and its node at the instruction
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -50,10 +50,9 @@ def run_episode(session: Session, profile: ArmProfile, scene: Scene, task: Task)
     session.wait(0.1)  # so that there is a snapshot of the truth
     start = len(session.truth()) - 1
     first_graph = len(session.graphs) - 1
-    index_of = {
-        node.id: i
-        for i, node in pair_nodes(true_nodes(scene, session.truth()[start]), graph).items()
-    }
+    true = true_nodes(scene, session.truth()[start])
+    paired = pair_nodes(true, graph)
+    index_of = {node.id: index for index, node in paired.items()}
     outcome, as_expected = session.execute(task.text), True
     if task.answer:
         offered = {index_of.get(node) for node in outcome.candidates}
@@ -84,23 +83,15 @@ def run_episode(session: Session, profile: ArmProfile, scene: Scene, task: Task)
     }
     graphs = score_graphs(scene, session.graphs[first_graph:], history)
     duration = history[-1].time - history[0].time
-    return Episode(scene.seed, task.text, outcome, correct, result, graphs, duration)
+    sightings = [(each, paired.get(each.id)) for each in true]
+    return Episode(scene.seed, task.text, outcome, correct, result, graphs, duration, sightings)
 
 
 def summarize(episodes: list[Episode]) -> dict[str, Any]:
     scores = [episode.score for episode in episodes]
 
-    def mean(values: list[float | None]) -> float | None:
-        known = [value for value in values if value is not None]
-        return round(float(np.mean(known)), 4) if known else None
-
     return {
         "episodes": len(episodes),
-        "task_success": mean([each.success for each in scores]),
-        "step_success": mean([each.steps_done / each.steps for each in scores]),
-        "reference_accuracy": mean([episode.reference_correct for episode in episodes]),
-        "grasp_error_mm": mean([each.grasp_error_mm for each in scores]),
-        "grasp_error_deg": mean([each.grasp_error_deg for each in scores]),
         "wrong_object": sum(each.wrong_object for each in scores),
         "collisions": sum(each.collisions for each in scores),
         "limit_violations": sum(each.limit_violations for each in scores),

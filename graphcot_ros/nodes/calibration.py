@@ -4,6 +4,7 @@ import os
 import time
 from typing import Any
 
+from geometry_msgs.msg import Pose
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_srvs.srv import Trigger
@@ -15,10 +16,11 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import PerceptionError
 from graphcot_ros.core.parameters import CalibrationParameters
 from graphcot_ros.core.status import CalibrationStatus
+from graphcot_ros.messages.calibration import calibration_message
+from graphcot_ros.messages.cdr import encode
+from graphcot_ros.messages.geometry import pose_message, tf_message
 from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_tf
-from graphcot_ros.nodes.messages.calibration import calibration_message
-from graphcot_ros.nodes.messages.geometry import pose_message, tf_message
-from graphcot_ros.nodes.runtime import LATCHED, StageNode, Waits, run_node
+from graphcot_ros.nodes.runtime import LATCHED, StageNode, Waits, as_rclpy, run_node
 from graphcot_ros.srv import Visit as VisitService
 
 NICENESS = 5
@@ -40,7 +42,7 @@ class CalibrationNode(StageNode[CalibrationParameters]):
             self, self.parameters.cameras.split(",")[0].strip(), self.parameters
         )
         subscribe_to_tf(self, calibrator.mounting.hear)
-        self._tf = self.create_publisher(TFMessage, "/tf_static", LATCHED)
+        self._tf = self.create_publisher(TFMessage, topics.TF_STATIC, LATCHED)
         self._statuses = self.create_publisher(msg.CalibrationStatus, topics.CALIBRATION, LATCHED)
         self._planner = self.create_client(VisitService, topics.VISIT)
         self._waits = Waits(self)
@@ -73,10 +75,10 @@ class CalibrationNode(StageNode[CalibrationParameters]):
             calibrator.abandon_check(f"no frame came ({self._camera.waiting_for()})")
         if len(published := calibrator.mounting.published) > self._transforms_sent:
             self._transforms_sent = len(published)
-            self._tf.publish(tf_message(published[-1:]))
+            self._tf.publish(encode(tf_message(published[-1:])))
         if calibrator.status != self._status or now > self._published_at + HEARTBEAT_S:
             self._status, self._published_at = calibrator.status, now
-            self._statuses.publish(calibration_message(calibrator))
+            self._statuses.publish(encode(calibration_message(calibrator)))
         if calibrator.visit and not self._planner.service_is_ready():
             calibrator.abandon_check(f"no planner offers {topics.VISIT}")
         if calibrator.visit and not calibrator.visit.sent:
@@ -92,7 +94,7 @@ class CalibrationNode(StageNode[CalibrationParameters]):
             )
 
         visit.sent = True
-        request = VisitService.Request(pose=pose_message(visit.pose))
+        request = VisitService.Request(pose=as_rclpy(Pose, pose_message(visit.pose)))
         self._planner.call_async(request).add_done_callback(finish)
 
     async def _check(self, *_: Any) -> Trigger.Response:

@@ -17,10 +17,10 @@ import graphcot_ros.msg as msg
 from graphcot_ros.action import Execute
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
-from graphcot_ros.nodes.messages.camera import color_of
-from graphcot_ros.nodes.messages.geometry import seconds_of
-from graphcot_ros.nodes.messages.motion import plain_of
-from graphcot_ros.nodes.messages.scene import graph_of, step_of
+from graphcot_ros.messages.camera import color_of
+from graphcot_ros.messages.geometry import seconds_of
+from graphcot_ros.messages.motion import plain_of
+from graphcot_ros.messages.scene import graph_of, step_of
 from graphcot_ros.nodes.runtime import NEWEST
 from graphcot_ros.pipeline.session import Listener, Outcome
 from graphcot_ros.scene.graph import SceneGraph

@@ -17,20 +17,22 @@ from graphcot_ros.control.stage import Controller
 from graphcot_ros.core import topics
 from graphcot_ros.core.parameters import ControllerParameters
 from graphcot_ros.core.status import CalibrationStatus, ControllerStatus
-from graphcot_ros.nodes.franka import FrankaWatch
-from graphcot_ros.nodes.gripper import GripperOutput
-from graphcot_ros.nodes.messages.drivers import (
+from graphcot_ros.messages.cdr import encode
+from graphcot_ros.messages.drivers import (
     trajectory_message,
 )
-from graphcot_ros.nodes.messages.motion import (
+from graphcot_ros.messages.motion import (
     chunk_of,
     obstacles_of,
     plain_of,
     status_message,
     subgoal_of,
+    tracking_message,
 )
+from graphcot_ros.nodes.franka import FrankaWatch
+from graphcot_ros.nodes.gripper import GripperOutput
 from graphcot_ros.nodes.polling import JointInput, Polled
-from graphcot_ros.nodes.runtime import LATCHED, NEWEST, StageNode, run_node
+from graphcot_ros.nodes.runtime import LATCHED, NEWEST, SENSOR, StageNode, run_node
 
 STEP_PERIOD_S = 0.02
 STATUS_PERIOD_S = 0.1
@@ -53,6 +55,7 @@ class ControllerNode(StageNode[ControllerParameters]):
             else self.create_publisher(JointTrajectory, parameters.trajectory_topic, NEWEST)
         )
         self._statuses = self.create_publisher(msg.ControllerStatus, topics.CONTROLLER, NEWEST)
+        self._tracking = self.create_publisher(msg.Tracking, topics.TRACKING, SENSOR)
         self._published = ControllerStatus(), 0.0
         self._gripper, self._joints = GripperOutput(self, parameters), JointInput(self, parameters)
         self._subgoals = Polled(self, msg.SubGoal, topics.SUBGOAL, reliable=True)
@@ -132,18 +135,22 @@ class ControllerNode(StageNode[ControllerParameters]):
             or now > self._published[1] + STATUS_PERIOD_S
         ):
             self._publish_status()
+        if arm and controller.commanded:
+            self._tracking.publish(encode(tracking_message(controller.commanded, arm)))
 
     def _drive(self) -> None:
         controller = self._controller
         if proposal := controller.propose(time.monotonic()):
             # Built first, so that nothing slow comes between the deadline and the sending.
-            message = not self._streams and trajectory_message(proposal.motion, controller.profile)
+            message = not self._streams and encode(
+                trajectory_message(proposal.motion, controller.profile)
+            )
             if controller.commit(proposal, time.monotonic()) and message:
                 self._output.publish(message)
 
     def _publish_status(self) -> None:
         self._published = self._controller.status(now := time.monotonic()), now
-        self._statuses.publish(status_message(self._status()))
+        self._statuses.publish(encode(status_message(self._status())))
 
     def _on_calibration(self, message: msg.CalibrationStatus) -> None:
         self._controller.on_calibration(plain_of(CalibrationStatus, message), time.monotonic())

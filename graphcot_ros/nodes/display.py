@@ -7,10 +7,11 @@ from visualization_msgs.msg import MarkerArray
 import graphcot_ros.msg as msg
 from graphcot_ros.core import topics
 from graphcot_ros.core.subgoal import IDLE
-from graphcot_ros.nodes.messages.geometry import pose_of
-from graphcot_ros.nodes.messages.markers import Activity, marker_messages
-from graphcot_ros.nodes.messages.motion import chunk_of
-from graphcot_ros.nodes.messages.scene import step_of
+from graphcot_ros.messages.cdr import encode
+from graphcot_ros.messages.geometry import pose_of
+from graphcot_ros.messages.markers import Activity, marker_messages
+from graphcot_ros.messages.motion import chunk_of
+from graphcot_ros.messages.scene import step_of
 from graphcot_ros.nodes.polling import Polled
 from graphcot_ros.nodes.runtime import NEWEST
 from graphcot_ros.robot.kinematics import Kinematics
@@ -36,7 +37,9 @@ class Display:
             self._follow_chain()
             self._follow_motion()
             self._follow_check()
-            self._markers.publish(marker_messages(graph, self._activity, self._profile.base_frame))
+            self._markers.publish(
+                encode(marker_messages(graph, self._activity, self._profile.base_frame))
+            )
 
     def _follow_chain(self) -> None:
         """The edges of an answer stay until the next instruction."""

@@ -18,7 +18,7 @@ from graphcot_ros.core.observation import ArmState, RgbdFrame, Transform
 from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_tf
 from graphcot_ros.nodes.client import Client
-from graphcot_ros.nodes.messages.drivers import gripper_action_type
+from graphcot_ros.nodes.drivers import gripper_action_type
 from graphcot_ros.nodes.polling import JointInput, Polled
 from graphcot_ros.nodes.runtime import LATCHED
 from graphcot_ros.perception.checks import check_depth

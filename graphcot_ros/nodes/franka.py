@@ -5,7 +5,7 @@ import math
 from rcl_interfaces.msg import Log
 from rclpy.node import Node
 
-from graphcot_ros.nodes.messages.drivers import FRANKA_LOGGER, franka_fault_of, franka_interface
+from graphcot_ros.nodes.drivers import FRANKA_LOGGER, franka_fault_of, franka_interface
 from graphcot_ros.nodes.polling import Polled
 
 SILENCE_S = 0.5

@@ -9,7 +9,7 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 
 from graphcot_ros.core.parameters import DriverParameters
-from graphcot_ros.nodes.messages.drivers import (
+from graphcot_ros.nodes.drivers import (
     franka_interface,
     gripper_action_type,
     move_action_name,

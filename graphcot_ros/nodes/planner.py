@@ -23,17 +23,20 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import PlannerParameters
-from graphcot_ros.nodes.messages.geometry import pose_of
-from graphcot_ros.nodes.messages.markers import preview_messages
-from graphcot_ros.nodes.messages.motion import status_of, subgoal_message
-from graphcot_ros.nodes.messages.scene import graph_of, step_message
+from graphcot_ros.messages.cdr import decode, encode
+from graphcot_ros.messages.geometry import pose_of
+from graphcot_ros.messages.markers import preview_messages
+from graphcot_ros.messages.motion import status_of, subgoal_message
+from graphcot_ros.messages.scene import graph_of, step_message
+from graphcot_ros.nodes.journaling import JournalOutput
 from graphcot_ros.nodes.polling import JointInput, Polled
-from graphcot_ros.nodes.runtime import LATCHED, NEWEST, StageNode, Waits, run_node
+from graphcot_ros.nodes.runtime import LATCHED, NEWEST, StageNode, Waits, as_rclpy, run_node
 from graphcot_ros.reasoning.assembly import assemble
 from graphcot_ros.reasoning.dialogue.decision import Decision, Status
 from graphcot_ros.reasoning.grounding.memory import Memory
 from graphcot_ros.reasoning.skills.situation import Dispensing, Preview
-from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job, Planner
+from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job
+from graphcot_ros.recording.journal import JournaledPlanner
 from graphcot_ros.scene.meaning import Meaning
 from graphcot_ros.srv import EmbedText, Instruct, Pictures, Visit
 
@@ -51,7 +54,8 @@ class PlannerNode(StageNode[PlannerParameters]):
         parts = assemble(
             parameters, Meaning(self._embed_text), Memory.at(parameters.memory_file), self._pictures
         )
-        self._planner = Planner(parameters, *parts, time.time_ns() // 10**6)
+        self._planner = JournaledPlanner(parameters, *parts, time.time_ns() // 10**6)
+        self._journal = JournalOutput(self, self._planner.journal)
         self._embedder = self.create_client(EmbedText, topics.EMBED_TEXT)
         self._photographer = self.create_client(Pictures, topics.PICTURES)
         self._dispenser = self.create_client(Trigger, parameters.dispense_service)
@@ -110,8 +114,8 @@ class PlannerNode(StageNode[PlannerParameters]):
     def _take_inputs(self) -> float:
         """Returns the time."""
         inputs, now = self._planner.inputs, time.monotonic()
-        for message in self._graphs.take():
-            inputs.on_graph(graph_of(message), now)
+        for raw in self._graphs.take(raw=True):
+            inputs.on_graph(graph_of(decode("SceneGraph", raw)), now)
         if arm := self._joints.take():
             inputs.on_arm_state(arm, now)
         for message in self._statuses.take():
@@ -130,7 +134,7 @@ class PlannerNode(StageNode[PlannerParameters]):
         if self._offer_by and (now > self._offer_by or not waiting_for):
             self._offer_by = None
             self._offer_services()
-        self._subgoals.publish(subgoal_message(self._planner.step(now)))
+        self._subgoals.publish(encode(subgoal_message(self._planner.step(now))))
         if job := self._planner.take_job():
             self.executor.create_task(self._settle, job)
         situation = self._planner.inputs.situation
@@ -138,13 +142,18 @@ class PlannerNode(StageNode[PlannerParameters]):
             self._dispense(situation.dispensing)
         for step in self._planner.take_chain():
             message = step_message(step)
-            self._chain.publish(message)
+            self._chain.publish(encode(message))
             self.get_logger().info(f"{step.kind}: {step.text}")
             if step.task_id in self._goals:
-                self._goals[step.task_id].publish_feedback(Execute.Feedback(step=message))
+                self._goals[step.task_id].publish_feedback(
+                    Execute.Feedback(step=as_rclpy(msg.ReasoningStep, message))
+                )
         if situation and situation.preview is not self._shown:
             self._shown, base_frame = situation.preview, self._planner.profile.base_frame
-            self._previews.publish(preview_messages(self._shown, situation.arm.stamp, base_frame))
+            self._previews.publish(
+                encode(preview_messages(self._shown, situation.arm.stamp, base_frame))
+            )
+        self._journal.send()
         self._waits.poll()
 
     def _offer_services(self) -> None:

@@ -3,7 +3,8 @@
 import graphcot_ros.msg as msg
 from graphcot_ros.core import topics
 from graphcot_ros.core.parameters import PolicyParameters
-from graphcot_ros.nodes.messages.motion import chunk_message, subgoal_of
+from graphcot_ros.messages.cdr import encode
+from graphcot_ros.messages.motion import chunk_message, subgoal_of
 from graphcot_ros.nodes.polling import JointInput, Polled
 from graphcot_ros.nodes.runtime import NEWEST, StageNode, run_node
 from graphcot_ros.policy.stage import PolicyStage
@@ -34,9 +35,9 @@ class PolicyNode(StageNode[PolicyParameters]):
             stage.on_subgoal(subgoal_of(message))
         if output := stage.step():
             chunks, horizon = output
-            self._horizons.publish(chunk_message(horizon))
+            self._horizons.publish(encode(chunk_message(horizon)))
             for chunk in chunks:
-                self._chunks.publish(chunk_message(chunk))
+                self._chunks.publish(encode(chunk_message(chunk)))
 
 
 if __name__ == "__main__":

@@ -4,13 +4,13 @@ from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
 from graphcot_ros.core.observation import ArmState
 from graphcot_ros.core.parameters import JointParameters
-from graphcot_ros.nodes.messages.geometry import seconds_of
+from graphcot_ros.messages.geometry import seconds_of
 from graphcot_ros.robot.joint_states import JointStates
 from graphcot_ros.robot.profile import load_profile
 
@@ -24,15 +24,24 @@ class Polled:
     """Best effort takes from reliable publishers too, and for small messages loses next to none."""
 
     def __init__(
-        self, node: Node, kind: Any, topic: str, depth: int = 1, reliable: bool = False
+        self,
+        node: Node,
+        kind: Any,
+        topic: str,
+        depth: int = 1,
+        reliable: bool = False,
+        latched: bool = False,
     ) -> None:
-        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        policy = (
+            ReliabilityPolicy.RELIABLE if reliable or latched else ReliabilityPolicy.BEST_EFFORT
+        )
+        lasting = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
         self._kind = kind
         self._subscription = node.create_subscription(
             kind,
             topic,
             lambda _: None,
-            QoSProfile(depth=depth, reliability=policy),
+            QoSProfile(depth=depth, reliability=policy, durability=lasting),
             callback_group=_NeverExecuted(),
         )
 

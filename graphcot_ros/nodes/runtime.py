@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -14,13 +14,17 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
+from std_msgs.msg import String
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.settings import build_settings
+from graphcot_ros.messages.cdr import Entry, encode
 from graphcot_ros.pipeline.node_graph import NAMESPACE
+from graphcot_ros.recording.layout import configuration_entry
 
 NEWEST = QoSProfile(depth=1)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -30,6 +34,15 @@ REPORT_PERIOD_S = 0.5
 PATIENCE_S = 4.0  # before the log mentions a wait, since nodes start in any order
 
 P = TypeVar("P")
+
+
+def entry_of(topic: str, kind: Any, raw: bytes) -> Entry:
+    return Entry(topic, f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}", raw)
+
+
+def as_rclpy(kind: Any, message: Any) -> Any:
+    """For a service or an action, which takes no bytes."""
+    return deserialize_message(encode(message), kind)
 
 
 class StageNode(Node, Generic[P]):
@@ -43,6 +56,8 @@ class StageNode(Node, Generic[P]):
         self._thread_error: BaseException | None = None
         self._health, self._health_since, self._health_logged = (DiagnosticStatus.OK, ""), 0.0, True
         self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 10)
+        configuration = configuration_entry(self.NAME, self.parameters)
+        self.create_publisher(String, topics.CONFIGURATION, LATCHED).publish(configuration.raw)
         self.create_timer(REPORT_PERIOD_S, self._report)
 
     def waiting_for(self) -> str:

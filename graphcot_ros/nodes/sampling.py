@@ -14,9 +14,9 @@ from graphcot_ros.core.errors import GraphCotError
 from graphcot_ros.core.geometry import pose_error
 from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.core.parameters import CalibrationParameters
+from graphcot_ros.messages.calibration import samples_of
 from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_tf
 from graphcot_ros.nodes.client import Client
-from graphcot_ros.nodes.messages.calibration import samples_of
 from graphcot_ros.nodes.runtime import LATCHED
 from graphcot_ros.robot.frames import TransformBuffer
 from graphcot_ros.robot.profile import load_profile

@@ -6,6 +6,7 @@ import contextlib
 import os
 import queue
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
@@ -17,21 +18,23 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError, PerceptionError
 from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.core.parameters import SceneGraphParameters
-from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_tf
+from graphcot_ros.messages.cdr import encode
+from graphcot_ros.messages.geometry import pose_of
+from graphcot_ros.messages.motion import held_of, obstacles_message, plain_of
+from graphcot_ros.nodes.camera_input import CameraInput, subscribe_to_raw_tf
 from graphcot_ros.nodes.display import Display
-from graphcot_ros.nodes.messages.geometry import pose_of
-from graphcot_ros.nodes.messages.motion import held_of, obstacles_message, plain_of
-from graphcot_ros.nodes.messages.scene import graph_message
+from graphcot_ros.nodes.journaling import JournalOutput
 from graphcot_ros.nodes.runtime import NEWEST, SENSOR, StageNode, run_node
 from graphcot_ros.perception.jobs import Job, Result
 from graphcot_ros.perception.lessons import open_lessons
 from graphcot_ros.perception.models import Models
-from graphcot_ros.perception.stage import Perception
+from graphcot_ros.recording.journal import JournaledPerception
 from graphcot_ros.scene.graph import Lesson
 from graphcot_ros.srv import EmbedText, Pictures, Teach
 
 NICENESS = 5
 MOST_TEXTS = 1000
+JOURNAL_PERIOD_S = 0.1
 
 
 class SceneGraphNode(StageNode[SceneGraphParameters]):
@@ -40,7 +43,8 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
     def __init__(self) -> None:
         os.nice(NICENESS)  # the controller's tick comes first
         super().__init__(SceneGraphParameters)
-        self._perception = Perception(self.parameters, open_lessons(self.parameters))
+        self._perception = JournaledPerception(self.parameters, open_lessons(self.parameters))
+        self._journal = JournalOutput(self, self._perception.journal)
         self._models = Models(self.parameters)
         namespaces = [name.strip() for name in self.parameters.cameras.split(",")]
         self._cameras = [CameraInput(self, name, self.parameters) for name in namespaces]
@@ -50,7 +54,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, NEWEST)
         self._display = Display(self, self._perception.profile)
         self._obstacles = self.create_publisher(msg.Obstacles, topics.OBSTACLES, NEWEST)
-        subscribe_to_tf(self, self._perception.transforms.add)
+        subscribe_to_raw_tf(self, self._perception.hear_tf)
         self.create_subscription(msg.SubGoal, topics.SUBGOAL, self._on_subgoal, NEWEST)
         group = ReentrantCallbackGroup()
         self.create_service(EmbedText, topics.EMBED_TEXT, self._embed_text, callback_group=group)
@@ -58,6 +62,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         self.create_service(Pictures, topics.PICTURES, self._pictures)
         self.create_subscription(PoseStamped, topics.POINTING, self._on_pointing, SENSOR)
         self.create_timer(1 / self.parameters.rate_hz, self._refresh)
+        self.create_timer(JOURNAL_PERIOD_S, self._journal.send)
         self.start_thread(self._run_jobs)
 
     def waiting_for(self) -> str:
@@ -72,7 +77,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
 
     def _on_pointing(self, message: PoseStamped) -> None:
         with contextlib.suppress(ValueError):  # a quaternion of no length points nowhere
-            self._perception.surroundings.point(message.header.frame_id, pose_of(message.pose))
+            self._perception.point(message.header.frame_id, pose_of(message.pose))
 
     def _pictures(self, *_: Any) -> Pictures.Response:
         pictures = self._perception.pictures()
@@ -82,15 +87,18 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
     def _refresh(self) -> None:
         while not self._results.empty():
             self._submit(self._perception.finish(self._results.get()))
-        fresh = [camera.feed(self._perception.transforms, self._take) for camera in self._cameras]
-        if any(fresh) and (graph := self._perception.graph()):
-            base_frame = self._perception.profile.base_frame
-            self._obstacles.publish(obstacles_message(graph.obstacles))
-            self._graphs.publish(graph_message(graph, base_frame))
+        perception = self._perception
+        fresh = [
+            each.feed(perception.transforms, partial(self._take, each)) for each in self._cameras
+        ]
+        if any(fresh) and (graph := perception.graph()) and perception.graph_entry:
+            self._obstacles.publish(encode(obstacles_message(graph.obstacles)))
+            self._graphs.publish(perception.graph_entry.raw)
             self._display.show(graph)
+            self._journal.send()
 
-    def _take(self, frame: RgbdFrame) -> None:
-        self._submit(self._perception.process(frame))
+    def _take(self, camera: CameraInput, frame: RgbdFrame) -> None:
+        self._submit(self._perception.process_from(camera.namespace, frame, camera.sources))
 
     def _submit(self, jobs: list[Job]) -> None:
         for job in jobs:
@@ -126,6 +134,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         except BadInputError as error:
             return Teach.Response(success=False, message=str(error))
         perception.apply_lessons()
+        perception.note_lessons()
         return Teach.Response(success=True, message=message, node_id=node_id)
 
 

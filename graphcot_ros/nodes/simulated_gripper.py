@@ -9,13 +9,13 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
 from graphcot_ros.core.parameters import SimulatorParameters
-from graphcot_ros.nodes.messages.drivers import (
+from graphcot_ros.nodes.drivers import (
     franka_interface,
     gripper_action_type,
     move_action_name,
 )
 from graphcot_ros.nodes.runtime import Waits
-from graphcot_ros.sim.plant import Plant
+from graphcot_ros.sim.world import World
 
 DEFAULT_FORCE_N = 30.0
 REACHED_M = 0.005
@@ -24,9 +24,14 @@ SETTLED_S = 0.15
 
 class SimulatedGripper:
     def __init__(
-        self, node: Node, parameters: SimulatorParameters, plant: Plant, waits: Waits
+        self,
+        node: Node,
+        parameters: SimulatorParameters,
+        world: World,
+        faults: list[str],
+        waits: Waits,
     ) -> None:
-        self._world, self._faults, self._waits = plant.world, plant.driver.faults, waits
+        self._world, self._faults, self._waits = world, faults, waits
         self._kind, self._newest = parameters.gripper_kind, object()
         self._type, group = gripper_action_type(self._kind), ReentrantCallbackGroup()
         name = parameters.gripper_action

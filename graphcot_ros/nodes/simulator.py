@@ -9,31 +9,30 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from geometry_msgs.msg import Vector3, Wrench, WrenchStamped
+from geometry_msgs.msg import WrenchStamped
 from rcl_interfaces.msg import Log
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, JointState
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
-from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.parameters import SimulatorParameters
-from graphcot_ros.nodes.messages.camera import frame_messages
-from graphcot_ros.nodes.messages.drivers import (
-    franka_interface,
-    franka_log_message,
-    joint_state_messages,
+from graphcot_ros.messages.cdr import encode, new
+from graphcot_ros.messages.drivers import (
     trajectory_of,
 )
-from graphcot_ros.nodes.messages.geometry import header_message, tf_message, time_message, xyz
+from graphcot_ros.messages.geometry import (
+    header_message,
+    xyz,
+)
+from graphcot_ros.nodes.arm_output import TF_PERIOD_S, ArmOutput
+from graphcot_ros.nodes.camera_output import CameraOutput
+from graphcot_ros.nodes.drivers import franka_interface, franka_log_message
 from graphcot_ros.nodes.polling import Polled
 from graphcot_ros.nodes.runtime import LATCHED, StageNode, Waits, run_node
 from graphcot_ros.nodes.simulated_gripper import SimulatedGripper
-from graphcot_ros.robot.description import urdf_text
 from graphcot_ros.sim.domains import claim_domain
 from graphcot_ros.sim.model import TIMESTEP_S
 from graphcot_ros.sim.plant import Plant
@@ -44,8 +43,7 @@ from graphcot_ros.sim.viewer import Viewer
 from graphcot_ros.sim.world import JOINT_STATE_PERIOD_S
 
 STEPS_PER_WAKE = 2
-TF_PERIOD_S = WRENCH_PERIOD_S = 0.04
-CLOCK_PERIOD_S = 0.04
+WRENCH_PERIOD_S = 0.04
 LONGEST_CATCH_UP_S = 0.2
 POLL_S = 0.1
 
@@ -64,10 +62,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
             queue.SimpleQueue()
         )  # for the physics
         self._waits = Waits(self)
-        self._joints = [
-            self.create_publisher(JointState, topic.strip(), 10)
-            for topic in parameters.joint_topics.split(",")
-        ]
+        self._output = ArmOutput(self, parameters, self._world)
         self._log, self._logged = self.create_publisher(Log, "/rosout", LATCHED), ""
         self._wrench = parameters.wrench_topic and self.create_publisher(
             WrenchStamped, parameters.wrench_topic, 10
@@ -75,26 +70,15 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         self._franka = parameters.franka_state_topic and self.create_publisher(
             franka_interface("msg", "FrankaRobotState"), parameters.franka_state_topic, 1
         )
-        self._tf = self.create_publisher(TFMessage, "/tf", 100)
-        self._sim_clock = self.create_publisher(Clock, "/clock", 10)
-        self._camera = (
-            self.create_publisher(Image, topics.camera_topic(topics.COLOR, parameters.cameras), 2),
-            self.create_publisher(Image, topics.camera_topic(topics.DEPTH, parameters.cameras), 2),
-            self.create_publisher(
-                CameraInfo, topics.camera_topic(topics.CAMERA_INFO, parameters.cameras), 2
-            ),
-        )
-        self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(
-            tf_message(self._world.static_transforms)
-        )
-        description = String(data=urdf_text(self._world.profile))
-        self.create_publisher(String, topics.ROBOT_DESCRIPTION, LATCHED).publish(description)
+        self._camera = CameraOutput(self, parameters.cameras)
         self._commands = (
             Polled(self, Float64MultiArray, parameters.commands_topic, 2000, reliable=True)
             if self._plant.streams
             else Polled(self, JointTrajectory, parameters.trajectory_topic, 10, reliable=True)
         )
-        self._gripper = SimulatedGripper(self, parameters, self._plant, self._waits)
+        self._gripper = SimulatedGripper(
+            self, parameters, self._world, self._plant.driver.faults, self._waits
+        )
         self.create_service(
             Trigger, topics.DISPENSE, self._dispense, callback_group=ReentrantCallbackGroup()
         )
@@ -113,11 +97,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
             duties: list[tuple[float, Callable[[], None]]] = [
                 (JOINT_STATE_PERIOD_S, self._publish_joints),
                 (WRENCH_PERIOD_S, self._publish_state),
-                (TF_PERIOD_S, lambda: self._tf.publish(tf_message(world.link_transforms()))),
-                (
-                    CLOCK_PERIOD_S,
-                    lambda: self._sim_clock.publish(Clock(clock=time_message(world.time))),
-                ),
+                (TF_PERIOD_S, self._output.publish_links),
                 (1 / self.parameters.camera_hz, self._expose),
             ]
             if path:
@@ -157,20 +137,16 @@ class SimulatorNode(StageNode[SimulatorParameters]):
                 self._plant.driver.on_trajectory(trajectory_of(message))
 
     def _publish_joints(self) -> None:
-        world = self._world
-        *finger, arm = joint_state_messages(
-            world.arm_state(), world.profile, self.parameters.strict
-        )
-        for message in finger:
-            self._joints[-1].publish(message)
-        if not (self._franka and self._plant.driver.fault):  # which deactivates the broadcasters
-            self._joints[0].publish(arm)
+        # A fault deactivates a Franka's broadcasters.
+        self._output.publish_joints(of_arm=not (self._franka and self._plant.driver.fault))
 
     def _publish_state(self) -> None:
         if self._wrench:
             header = header_message(self._world.time, self._world.profile.base_frame)
-            wrench = Wrench(force=Vector3(**xyz(self._world.exerted_force())))
-            self._wrench.publish(WrenchStamped(header=header, wrench=wrench))
+            wrench = new("geometry_msgs/Wrench", force=xyz("Vector3", self._world.exerted_force()))
+            self._wrench.publish(
+                encode(new("geometry_msgs/WrenchStamped", header=header, wrench=wrench))
+            )
         before, self._logged = self._logged, self._plant.driver.fault
         if self._franka and not self._logged:
             state = self._franka.msg_type
@@ -191,9 +167,7 @@ class SimulatorNode(StageNode[SimulatorParameters]):
         with contextlib.closing(RgbdRenderer(self._world.model, self._world.scene)) as renderer:
             while not self.ending.is_set():
                 with contextlib.suppress(queue.Empty):
-                    frame = renderer.render(*self._poses.get(timeout=0.2))
-                    for publisher, message in zip(self._camera, frame_messages(frame), strict=True):
-                        publisher.publish(message)
+                    self._camera.publish(renderer.render(*self._poses.get(timeout=0.2)))
 
     async def _dispense(self, *_: object) -> Trigger.Response:
         failure = self._world.dispenser.start()

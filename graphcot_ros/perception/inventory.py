@@ -32,7 +32,7 @@ class Inventory:
         self.tracks: list[Track] = []
         self.lost: list[Track] = []  # lately gone; one may turn up elsewhere
         self._hand = hand
-        self._next_id = 1
+        self.next_id = 1
         self._changed_places: list[Box] = []
 
     @property
@@ -40,9 +40,9 @@ class Inventory:
         return [track for track in self.tracks if not track.node.held]
 
     def add(self, sighting: Sighting, surface: Surface) -> Track:
-        track = Track(Node(self._next_id, sighting.box), sighting.shell, sighting.shell.points)
+        track = Track(Node(self.next_id, sighting.box), sighting.shell, sighting.shell.points)
         track.first_seen = sighting.view.frame.stamp
-        self._next_id += 1
+        self.next_id += 1
         self.refit(track, sighting, surface)
         return track
 

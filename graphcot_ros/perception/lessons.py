@@ -29,6 +29,11 @@ class Lessons:
     def names(self) -> tuple[str, ...]:
         return tuple(lesson.name for lesson, _ in self._taught.values())
 
+    @property
+    def text(self) -> str:
+        """As its file has it."""
+        return self._text_of(self._taught)
+
     def recognize(self, nodes: list[Node]) -> dict[int, Lesson]:
         """Look-alikes all get the name, so that the planner asks, and touches none it must not."""
         found = {}
@@ -80,7 +85,7 @@ class Lessons:
             )
         self._store({key: value for key, value in self._taught.items() if key != _key(name)})
 
-    def _store(self, taught: dict[str, tuple[Lesson, list[Appearance]]]) -> None:
+    def _text_of(self, taught: dict[str, tuple[Lesson, list[Appearance]]]) -> str:
         objects = [
             {
                 **asdict(lesson),
@@ -89,9 +94,12 @@ class Lessons:
             for lesson, views in taught.values()
         ]
         content = {"version": FORMAT_VERSION, "model": self._model, "objects": objects}
+        return json.dumps(content, ensure_ascii=False)
+
+    def _store(self, taught: dict[str, tuple[Lesson, list[Appearance]]]) -> None:
         try:
             if self._path:
-                write_atomically(self._path, json.dumps(content, ensure_ascii=False).encode())
+                write_atomically(self._path, self._text_of(taught).encode())
         except OSError as error:
             raise BadInputError(
                 f"Cannot write {self._path} ({error.strerror}): set objects_file to another place."

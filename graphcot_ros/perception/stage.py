@@ -67,7 +67,8 @@ class Perception:
         Raises TransformError, with nothing changed, while TF does not cover the frame's stamp.
         """
         tool = self.profile.tool_link
-        frames = (frame.frame_id, tool, *self._self_filter.links)
+        armless = self._parameters.arm_optional and len(self.transforms.ancestors(tool)) == 1
+        frames = (frame.frame_id, *(() if armless else (tool, *self._self_filter.links)))
         poses = self.transforms.lookup(self.profile.base_frame, frames, frame.stamp)
         base = self._locate_base(frame.stamp)
         poses = {name: base @ pose for name, pose in poses.items()}
@@ -76,6 +77,8 @@ class Perception:
         surface, standing = self._find_standing(view, base[:3, 3])
         if self.surroundings.update(frame.stamp):
             self._relations = Relations(self.surroundings.user_position)
+        if armless:
+            return self.take(view, surface, standing, None)
         self.inventory.carry(self.held, poses[tool] @ self.profile.link_from_tool, surface)
         self._unmapped[frame.frame_id] = view, surface, base[:3, 3], poses
         return self.take(view, surface, standing, poses)

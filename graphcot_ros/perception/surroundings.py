@@ -22,7 +22,7 @@ class Surroundings:
         self.user_position = np.array([parameters.user_x_m, parameters.user_y_m])
         self.pointing: Array | None = None
         self.spout: Array | None = None
-        self._parameters, self._transforms, self._base_frame = parameters, transforms, base_frame
+        self._parameters, self.transforms, self._base_frame = parameters, transforms, base_frame
         self._pointed: tuple[str, Array] | None = None
         self._pointed_at = 0.0
 
@@ -54,12 +54,12 @@ class Surroundings:
         return bool(node.extent.contains(self.spout[None, :3, 3] + (0, 0, 0.01), 0.03)[0])
 
     def _locate(self, frame: str, stamp: float) -> Array | None:
-        known = len(self._transforms.ancestors(frame)) > 1 or frame in self._transforms.ancestors(
+        known = len(self.transforms.ancestors(frame)) > 1 or frame in self.transforms.ancestors(
             self._base_frame
         )
         for lag in _LAGS_S if known else ():
             try:
-                return self._transforms.lookup(self._base_frame, [frame], stamp - lag)[frame]
+                return self.transforms.lookup(self._base_frame, [frame], stamp - lag)[frame]
             except TransformError:
                 continue
         return None

@@ -4,8 +4,10 @@
 """
 
 import dataclasses
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from graphcot_ros.calibration.file import Calibration, read_calibration, write_c
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.obstacles import keep_out_solids
 from graphcot_ros.core.parameters import (
+    GAZEBO_SCENES,
     POLICIES,
     SCENES,
     SEED_BOUNDS,
@@ -33,6 +36,7 @@ from graphcot_ros.sim.mount import CAMERA_BODY_FRAME, calibrated_mount
 
 NODES: dict[str, Any] = {f.name: f.type for f in dataclasses.fields(GraphParameters)}
 NODES["simulator"] = SimulatorParameters
+del NODES["backend"]
 # What changes where a real driver, or its stand-in, is behind the topics.
 _CAUTIOUS = {
     "output": "trajectory",
@@ -41,6 +45,15 @@ _CAUTIOUS = {
     "require_check": True,
     "strict": True,
 }
+# Gazebo has no force sensor here, and on a busy machine its clock and its camera are slow.
+_GAZEBO: dict[str, Any] = {
+    "output": "trajectory",
+    "wrench_topic": "",
+    "camera_hz": 5.0,
+    "obstacle_timeout_s": 1.0,
+    "watchdog_s": 2.0,
+}
+_BAG: dict[str, Any] = {"dry_run": True, "arm_optional": True}
 
 
 @dataclass(frozen=True)
@@ -48,8 +61,10 @@ class LaunchArguments:
     backend: str = setting(
         "mujoco",
         "What drives the arm; `stand_in` is the simulator posing as the real driver.",
-        choices=("mujoco", "stand_in", "real"),
+        choices=("mujoco", "gazebo", "stand_in", "real", "bag"),
     )
+    bag: str = setting("", "With `backend:=bag`: a rosbag2 folder, or its .mcap or .db3 file.")
+    record: str = setting("false", "true for a bag in the working folder, or a new folder's name.")
     robot: str = setting("fr3", "fr3, panda, gen3, or a profile file of your own.")
     camera: str = setting(
         "realsense", "With a real driver: realsense, or a profile file of your own."
@@ -67,7 +82,7 @@ class LaunchArguments:
     policy: str = setting("geometric", "What turns a sub-goal into chunks.", choices=POLICIES)
     scene: str = setting("demo", "The kind of simulated scene.", choices=SCENES)
     seed: int = setting(0, "Decides the simulated objects, light and camera pose.", SEED_BOUNDS)
-    viewer: bool = setting(False, "Open the MuJoCo viewer.")
+    viewer: bool = setting(False, "Open the simulator's window.")
     rviz: bool = setting(False, "Open RViz on the robot, the scene graph and the task.")
     model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
     language_model: str = setting(
@@ -88,7 +103,11 @@ class LaunchArguments:
 
 
 def parse_arguments(words: Iterable[str]) -> LaunchArguments:
-    """From `name:=value` words."""
+    return build_settings(LaunchArguments, split_words(words), "argument")
+
+
+def split_words(words: Iterable[str]) -> dict[str, str]:
+    """Each is `name:=value`."""
     pairs = [word.partition(":=") for word in words]
     values = {name: value for name, _, value in pairs}
     for name, separator, value in pairs:
@@ -96,7 +115,7 @@ def parse_arguments(words: Iterable[str]) -> LaunchArguments:
             raise BadInputError(f"The argument '{name}' has no value: write it as name:=value.")
         if value != values[name]:
             raise BadInputError(f"The argument '{name}' is given twice: give it once.")
-    return build_settings(LaunchArguments, values, "argument")
+    return values
 
 
 def resolve_parameters(arguments: LaunchArguments, calibrated: bool = True) -> GraphParameters:
@@ -106,35 +125,68 @@ def resolve_parameters(arguments: LaunchArguments, calibrated: bool = True) -> G
     robot = (
         str(profile_path("robot", robot)) if robot.lower().endswith((".yaml", ".yml")) else robot
     )
-    if arguments.backend != "mujoco":
+    give(values, NODES, _of_backend(arguments), "")
+    if arguments.backend in ("stand_in", "real"):
         driver = read_profile_entries("robot", robot).get("driver")
         if not isinstance(driver, dict):
             raise BadInputError(f"The robot profile {robot} has no `driver` section.")
-        _give(values, NODES, _CAUTIOUS | {"wrench_topic": ""} | driver, f"driver entry of {robot},")
+        give(values, NODES, _CAUTIOUS | {"wrench_topic": ""} | driver, f"driver entry of {robot},")
         camera = read_profile_entries("camera", arguments.camera)
         build_settings(CameraParameters, camera, what := f"entry of {arguments.camera},")
-        _give(values, NODES, camera, what)
+        give(values, NODES, camera, what)
         values["scene_graph"]["rate_hz"] = 10.0
     given = dataclasses.asdict(arguments) | {"robot": robot, "file": arguments.calibration}
     known = _takers(NODES)
-    _give(values, NODES, {k: v for k, v in given.items() if k in known and v != ""}, "argument")
+    give(values, NODES, {k: v for k, v in given.items() if k in known and v != ""}, "argument")
     if arguments.params_file:
-        _override(values, Path(arguments.params_file).expanduser())
+        override_from_file(values, Path(arguments.params_file).expanduser())
+    if arguments.backend == "bag":  # the player reads the bag's topics, and sends the usual ones
+        for name in vars(CameraParameters()).keys() - {"robot", "odometry_frame"}:
+            values["scene_graph"].pop(name, None)
     built = {
         node: build_settings(kind, values[node], f"{node} parameter")
         for node, kind in NODES.items()
     }
-    parameters = GraphParameters(**built)
-    if arguments.backend == "real":
+    parameters = GraphParameters(**built, backend=arguments.backend)
+    if arguments.backend in ("real", "bag"):
         parameters = dataclasses.replace(parameters, simulator=None)
+    _check_backend(parameters)
     read_profile_entries("robot", parameters.controller.robot)
     keep_out_solids(parameters.scene_graph.keep_out)
-    if not (calibrated or parameters.calibration.file or parameters.simulator):
+    needed = parameters.simulator or (calibrated and arguments.backend != "bag")
+    if not (needed or parameters.calibration.file):
         return parameters
     file = Path(parameters.calibration.file or _own_calibration(parameters)).expanduser().absolute()
     read_calibration(file)
     calibration = dataclasses.replace(parameters.calibration, file=str(file))
     return dataclasses.replace(parameters, calibration=calibration)
+
+
+def _of_backend(arguments: LaunchArguments) -> dict[str, Any]:
+    record = {"true": f"graphcot_{datetime.now():%Y_%m_%d-%H_%M_%S}", "false": ""}.get(
+        arguments.record.lower(), arguments.record
+    )
+    return {"gazebo": _GAZEBO, "bag": _BAG}.get(arguments.backend, {}) | {
+        "simulated": arguments.backend != "real",
+        "record_dir": record and str(Path(record).expanduser().absolute()),
+    }
+
+
+def _check_backend(parameters: GraphParameters) -> None:
+    backend, bag, record = parameters.backend, parameters.player.bag, parameters.recorder.record_dir
+    if (backend == "bag") != bool(bag):
+        raise BadInputError("backend:=bag and bag:=PATH go together: give both, or neither.")
+    if bag and not Path(bag).expanduser().exists():
+        raise BadInputError(f"There is no bag at {bag}: give a rosbag2 folder or file.")
+    if record and bag:
+        raise BadInputError("A bag is not recorded again: leave out record:=.")
+    if record and os.path.lexists(Path(record).expanduser()):
+        raise BadInputError(f"{record} exists, and is not overwritten: record to a new folder.")
+    if backend == "gazebo" and (scene := parameters.simulated.scene) not in GAZEBO_SCENES:
+        raise BadInputError(
+            f"The scene '{scene}' needs MuJoCo's person or water: with Gazebo, use one of "
+            f"{', '.join(GAZEBO_SCENES)}."
+        )
 
 
 def _own_calibration(parameters: GraphParameters) -> Path:
@@ -162,7 +214,7 @@ def _takers(nodes: Iterable[str]) -> dict[str, list[str]]:
     return takers
 
 
-def _give(
+def give(
     values: Mapping[str, dict[str, Any]],
     nodes: Iterable[str],
     entries: Mapping[str, Any],
@@ -175,7 +227,7 @@ def _give(
             values[node][name] = value
 
 
-def _override(values: Mapping[str, dict[str, Any]], path: Path) -> None:
+def override_from_file(values: Mapping[str, dict[str, Any]], path: Path) -> None:
     layout = "write `NODE:`, then `ros__parameters:`, then `name: value`"
     sections = read_yaml(path, "parameter file", layout)
     for key in sorted(sections, key=lambda key: key != "/**"):  # a node's own section wins
@@ -184,4 +236,4 @@ def _override(values: Mapping[str, dict[str, Any]], path: Path) -> None:
             raise BadInputError(f"In {path}, '{key}' has no parameters: {layout}.")
         node = str(key).removeprefix("/").removeprefix("graphcot/")
         require_known(node, [*NODES, "**"], f"node in {path},")
-        _give(values, NODES if node == "**" else [node], entries, f"parameter of {key} in {path},")
+        give(values, NODES if node == "**" else [node], entries, f"parameter of {key} in {path},")

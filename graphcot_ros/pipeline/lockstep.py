@@ -1,20 +1,31 @@
 """Runs the nodes' stages and the simulator in one process: repeatable, and faster than life."""
 
+from dataclasses import replace
+
 from graphcot_ros.calibration.stage import Calibrator
 from graphcot_ros.control.motion import KNOT_S, TICK_S
 from graphcot_ros.control.stage import Controller
+from graphcot_ros.core import topics
 from graphcot_ros.core.errors import GraphCotError, PerceptionError, TransformError
-from graphcot_ros.core.observation import RgbdFrame
+from graphcot_ros.core.observation import RgbdFrame, Transform
 from graphcot_ros.core.parameters import GraphParameters
+from graphcot_ros.messages.camera import frame_messages
+from graphcot_ros.messages.cdr import Entry, text_entry
+from graphcot_ros.messages.geometry import tf_message
+from graphcot_ros.messages.motion import chunk_message, tracking_message
+from graphcot_ros.messages.pairing import CameraFeed
 from graphcot_ros.perception.lessons import Lessons
 from graphcot_ros.perception.models import Models
-from graphcot_ros.perception.stage import Perception
 from graphcot_ros.pipeline.session import TASK_TIMEOUT_S, Listener, Outcome
 from graphcot_ros.policy.stage import PolicyStage
 from graphcot_ros.reasoning.assembly import assemble
 from graphcot_ros.reasoning.dialogue.decision import Decision
 from graphcot_ros.reasoning.grounding.memory import Memory
-from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job, Planner
+from graphcot_ros.reasoning.stage import STEP_PERIOD_S, Job
+from graphcot_ros.recording import layout
+from graphcot_ros.recording.journal import JournaledPerception, JournaledPlanner
+from graphcot_ros.recording.recorder import Recorder
+from graphcot_ros.robot.description import urdf_text
 from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.sim.driver import Trajectory
 from graphcot_ros.sim.layout import Scene
@@ -39,18 +50,27 @@ class Lockstep:
         memory: Memory | None = None,
     ) -> None:
         """Without `lessons` and `memory`, nothing is read from the user's files or kept in them."""
+        self._ticks = 0
         self.reasoning_delay_s = 0.0  # of simulated time, before a first decision comes back
         self.calibrator = Calibrator(parameters.calibration)
-        self.perception = Perception(parameters.scene_graph, lessons)
+        records = bool(parameters.recorder.record_dir)
+        self._recorder = Recorder(replace(parameters.recorder, failures_mb=0)) if records else None
+        for node in ("calibration", "scene_graph", "planner", "policy", "controller", "simulator"):
+            self._record(layout.configuration_entry(node, getattr(parameters, node)))
+        self.perception = JournaledPerception(
+            parameters.scene_graph, lessons, records, batched=True
+        )
         parts = assemble(
             parameters.planner, models.meaning, memory or Memory(None), self.perception.pictures
         )
-        self.planner = Planner(parameters.planner, *parts)
+        self.planner = JournaledPlanner(parameters.planner, *parts, active=records)
         self.policy = PolicyStage(parameters.policy)
         self.controller = Controller(parameters.controller)
         self.plant = Plant(parameters.simulated, scene)
         self.world = self.plant.world
-        self.perception.transforms.add(self.world.static_transforms)
+        self._record(text_entry(topics.ROBOT_DESCRIPTION, urdf_text(self.world.profile)))
+        self._hear_tf(topics.TF_STATIC, self.world.static_transforms)
+        self._mountings_heard = 0
         self.calibrator.mounting.hear(self.world.static_transforms)
         self.graphs: list[SceneGraph] = []
         self.graph: SceneGraph | None = None
@@ -59,7 +79,6 @@ class Lockstep:
         self._renderer = RgbdRenderer(self.world.model, scene)
         self._viewer = Viewer(self.world) if parameters.simulated.viewer else None
         self._truth: list[Truth] = []
-        self._ticks = 0
         self._perception_problem = ""
 
     @property
@@ -117,6 +136,9 @@ class Lockstep:
 
     def close(self) -> None:
         self._renderer.close()
+        if self._recorder:
+            self._pass_journals(self._recorder)
+            self._recorder.close()
         if self._viewer:
             self._viewer.close()
 
@@ -150,6 +172,9 @@ class Lockstep:
             controller.on_driver(self.plant.fault)
             controller.on_arm_state(arm, now)
             self.planner.inputs.on_arm_state(arm, now)
+            if self._recorder and controller.commanded:
+                self._recorder.on_arm_state(arm, now)
+                self._record(Entry.of(topics.TRACKING, tracking_message(controller.commanded, arm)))
             if self._parameters.planner.wrench_topic:
                 self.planner.inputs.on_force(-world.exerted_force(), now)
         self._look()
@@ -164,6 +189,11 @@ class Lockstep:
             self._report()
         if self._due(self.policy.period) and (output := self.policy.step()):
             controller.on_horizon(output[1], now)
+            if self._recorder:
+                self._record(*(Entry.of(topics.CHUNK, chunk_message(each)) for each in output[0]))
+                self._record(Entry.of(layout.HORIZON, chunk_message(output[1])))
+        if self._recorder and self._due(STEP_PERIOD_S):
+            self._pass_journals(self._recorder)
         if self._due(KNOT_S):
             self._drive()
         if self.plant.streams and (command := controller.tick(now)) is not None:
@@ -207,8 +237,14 @@ class Lockstep:
         mounting.hear(links)
         try:
             self.calibrator.on_frame(frame)
-            self.perception.transforms.add([*links, *mounting.published[-1:]])
-            self._models.run_to_end(self.perception, self.perception.process(frame))
+            self._hear_tf(topics.TF, links)
+            self._hear_tf(topics.TF_STATIC, mounting.published[self._mountings_heard :])
+            self._mountings_heard = len(mounting.published)
+            camera = CameraFeed(self._parameters.simulated.cameras, self._parameters.scene_graph)
+            messages = frame_messages(frame) if self._recorder else ()
+            sources = list(map(Entry.of, camera.topics, messages))
+            jobs = self.perception.process_from(camera.namespace, frame, sources)
+            self._models.run_to_end(self.perception, jobs)
         except (PerceptionError, TransformError) as error:
             self._perception_problem = str(error)
             return
@@ -217,6 +253,19 @@ class Lockstep:
             self.planner.inputs.on_graph(self.graph, self.now)
             self.controller.on_obstacles(self.graph.obstacles, self.now)
             self.graphs.append(self.graph)
+
+    def _hear_tf(self, topic: str, transforms: list[Transform]) -> None:
+        if transforms:
+            self.perception.hear_tf(Entry.of(topic, tf_message(transforms)))
+
+    def _record(self, *entries: Entry) -> None:
+        for entry in entries:
+            if self._recorder:
+                self._recorder.add(entry, self.now)
+
+    def _pass_journals(self, recorder: Recorder) -> None:
+        self._record(*self.perception.journal.take(), *self.planner.journal.take())
+        recorder.step(self.now)
 
     def _report(self) -> None:
         for step in self.planner.take_chain():

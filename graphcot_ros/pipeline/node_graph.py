@@ -4,6 +4,7 @@ import dataclasses
 import os
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from graphcot_ros.core import topics
@@ -12,18 +13,22 @@ from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.core.resources import read_profile_entries, share_directory
 
 NAMESPACE = "/graphcot"
+_STAGES = ("calibration", "scene_graph", "planner", "policy", "controller", "recorder")
+_WITH_A_BAG = ("scene_graph", "planner", "player")  # nothing that could command an arm
 
 
 @dataclass(frozen=True)
 class NodeSpec:
-    name: str  # also its module in graphcot_ros.nodes
+    name: str
+    executable: str  # also its module in graphcot_ros.nodes
     parameters: dict[str, Any]
 
 
 def node_specs(parameters: GraphParameters) -> list[NodeSpec]:
-    return [
-        NodeSpec(name, values) for name, values in dataclasses.asdict(parameters).items() if values
-    ]
+    values = dataclasses.asdict(parameters)
+    names = _WITH_A_BAG if parameters.backend == "bag" else (*_STAGES, "simulator")
+    executables = {"simulator": "gazebo"} if parameters.backend == "gazebo" else {}
+    return [NodeSpec(n, executables.get(n, n), values[n]) for n in names if values[n]]
 
 
 def rviz_arguments(parameters: GraphParameters) -> list[str]:
@@ -34,21 +39,44 @@ def rviz_arguments(parameters: GraphParameters) -> list[str]:
     base_frame = str(read_profile_entries("robot", camera.robot)["base_frame"])
     color = topics.camera_topic(camera.color_topic, camera.cameras.split(",")[0].strip())
     remapping = f"{topics.camera_topic(topics.COLOR)}:={color.removesuffix('/compressed')}"
-    clock = f"use_sim_time:={str(parameters.simulator is not None).lower()}"
+    clock = f"use_sim_time:={str(parameters.backend != 'real').lower()}"
     return ["-d", str(configuration), "-f", base_frame, "--ros-args", "-r", remapping, "-p", clock]
+
+
+def ros_gz_bridge() -> Path | None:
+    """Its program, where a ROS installation has it and Gazebo."""
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    programs = (Path(prefix, "lib", "ros_gz_bridge", "parameter_bridge") for prefix in prefixes)
+    return next((each for each in programs if each.exists() and shutil.which("gz")), None)
+
+
+def bridge_file() -> Path:
+    return share_directory() / "config" / "gazebo_bridge.yaml"
+
+
+def gazebo_arguments(world: Path) -> list[str]:
+    """Of the server. A window is a process of its own."""
+    return ["-s", "-r", "--headless-rendering", "-v", "1", str(world)]
 
 
 def simulation_environment(domain_id: int) -> dict[str, str]:
     """Keeps a simulation from any real arm: a domain of its own, and loopback only."""
     return {
         "ROS_DOMAIN_ID": str(domain_id),
+        "GZ_IP": "127.0.0.1",
+        "GZ_PARTITION": f"graphcot_{domain_id}",
         "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
         "FASTRTPS_DEFAULT_PROFILES_FILE": str(share_directory() / "config" / "loopback_dds.xml"),
         # Any other range would replace the profile's transport with one that binds 0.0.0.0.
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         **{
             name: ""
-            for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY")
+            for name in (
+                "ROS_STATIC_PEERS",
+                "ROS_DISCOVERY_SERVER",
+                "ROS_LOCALHOST_ONLY",
+                "GZ_RELAY",
+            )
             if name in os.environ
         },
     }
@@ -57,7 +85,7 @@ def simulation_environment(domain_id: int) -> dict[str, str]:
 def node_environment(domain_id: int | None) -> dict[str, str]:
     return {
         **({} if domain_id is None else simulation_environment(domain_id)),
-        # Six processes share the cores: idle thread pools would spin on them.
+        # The processes share the cores: idle thread pools would spin on them.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "LP_NUM_THREADS": "1",

@@ -7,6 +7,7 @@ from graphcot_ros.core.parameters import PlannerParameters
 from graphcot_ros.core.status import ControllerStatus
 from graphcot_ros.reasoning.skills.arm import EMPTY_GRIPPER_M, GRIPPER_START_S
 from graphcot_ros.reasoning.skills.situation import Situation
+from graphcot_ros.robot.profile import ArmProfile
 from graphcot_ros.scene.graph import SceneGraph
 
 SILENCE_S = 1.0
@@ -16,10 +17,10 @@ FORCE_SILENCE_S = 0.25
 class Inputs:
     """`now` is always local monotonic time."""
 
-    def __init__(self, parameters: PlannerParameters, widest_grip: float) -> None:
+    def __init__(self, parameters: PlannerParameters, profile: ArmProfile) -> None:
         self.situation: Situation | None = None
         self.controller = ControllerStatus()
-        self._widest_grip, self._joint_topics = widest_grip, parameters.joint_topics
+        self._widest_grip, self._joint_topics = profile.hand.max_width, parameters.joint_topics
         self._graph: SceneGraph | None = None
         self._heard: dict[str, float] = {}
         self._patience = {
@@ -28,11 +29,17 @@ class Inputs:
             topics.SCENE_GRAPH: parameters.graph_timeout_s,
         }
         self._last_force = self._last_busy = 0.0
+        self._imagined: ArmState | None = None
+        if parameters.dry_run:
+            self._patience = {topics.SCENE_GRAPH: parameters.graph_timeout_s}
+            self._imagined = ArmState(0.0, profile.home, 0 * profile.home, self._widest_grip)
 
     def on_graph(self, graph: SceneGraph, now: float) -> None:
         self._graph, self._heard[topics.SCENE_GRAPH] = graph, now
         if self.situation:
             self.situation.graph = graph
+        elif self._imagined:
+            self.situation = Situation(graph, self._imagined)
 
     def on_arm_state(self, arm: ArmState, now: float) -> None:
         self._heard[self._joint_topics] = now

@@ -11,6 +11,19 @@ from graphcot_ros.scene.meaning import UNKNOWN_LABEL
 from graphcot_ros.scene.vocabulary import LANGUAGES, language_of, load_vocabulary, read_config
 
 
+class Phrase(str):
+    """Text that knows which phrase gave its innermost reason, whatever the language."""
+
+    cause = ""
+
+    def __str__(self) -> str:
+        return self  # so that it outlasts being an exception's text
+
+
+def cause_of(text: object) -> str:
+    return getattr(str(text), "cause", "")
+
+
 @dataclass(frozen=True)
 class Voice:
     language: str
@@ -24,14 +37,18 @@ class Voice:
         """A part that is a Node is spoken by its name."""
         parts = {key: self.name(it) if isinstance(it, Node) else it for key, it in parts.items()}
         text = str(_phrases()[phrase][LANGUAGES.index(self.language)].format(**parts))
-        return traditional(text) if self.traditional else text
+        spoken = Phrase(traditional(text) if self.traditional else text)
+        spoken.cause = cause_of(parts.get("reason")) or phrase
+        return spoken
 
     def knows(self, phrase: str) -> bool:
         return phrase in _phrases()
 
     def sentence(self, phrase: str, /, **parts: object) -> str:
         text = self(phrase, **parts)
-        return text[0].upper() + text[1:]
+        spoken = Phrase(text[0].upper() + text[1:])
+        spoken.cause = cause_of(text)
+        return spoken
 
     def thing(self, color: str, noun: str) -> str:
         noun = noun or self("object")

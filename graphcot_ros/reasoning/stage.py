@@ -16,7 +16,7 @@ from graphcot_ros.reasoning.dialogue.decision import Context, Decision, Status
 from graphcot_ros.reasoning.goal import Goal
 from graphcot_ros.reasoning.inputs import Inputs
 from graphcot_ros.reasoning.language.grammar import says_only
-from graphcot_ros.reasoning.phrases import Voice
+from graphcot_ros.reasoning.phrases import Voice, cause_of
 from graphcot_ros.reasoning.query import Reading
 from graphcot_ros.reasoning.skills.arm import MOVED_M, Arm
 from graphcot_ros.reasoning.skills.execution import Execution
@@ -78,7 +78,7 @@ class Planner:
     ) -> None:
         """Sub-goals are numbered after `first_id`, which a restarted planner must not reuse."""
         self.profile = load_profile(parameters.robot)
-        self.inputs = Inputs(parameters, self.profile.hand.max_width)
+        self.inputs = Inputs(parameters, self.profile)
         self.task: Task | None = None  # the latest
         self._parameters, self._conversation, self._skills = parameters, conversation, skills
         self._kinematics = Kinematics(self.profile)
@@ -86,7 +86,7 @@ class Planner:
         self._job: Job | None = None
         self._cruise: Cruise | None = None
         self._wanted: SubGoal | None = None
-        self._subgoal_id = first_id
+        self.subgoal_id = first_id
         self._chain: list[ReasoningStep] = []
         self._halts = 0
         self._stops_before_check = (0, 0)
@@ -119,7 +119,9 @@ class Planner:
         thought = Thought(
             Decision(Status.REFUSED, "", voice), self._stops, cancelled=was_busy and not self.busy
         )
-        cruises = self._parameters.cruise and not self._parameters.confirm
+        cruises = self._parameters.cruise and not (
+            self._parameters.confirm or self._parameters.dry_run
+        )
         if cruises and not (self._obstacle(voice) or self._cruise):
             self._cruise = Cruise(text, now, conversation, self._arm(situation, voice))
 
@@ -159,6 +161,9 @@ class Planner:
             reply = voice("holding_on" if self.busy else "holding_idle", node=situation.load.node)
             return self._announce(Decision(Status.ANSWER, reply, voice), now)
         looks = decision.unclear is not None and thought.task is None and not self.busy
+        if self._parameters.dry_run:
+            reply = f"{decision.reply} {voice('dry_run')}" if decision.goals else decision.reply
+            return self._announce(replace(decision, reply=reply), now)
         if decision.goals or looks:
             silent = self.inputs.waiting_for(now, named=False)
             obstacle = self._obstacle(voice, continues) or (
@@ -242,7 +247,7 @@ class Planner:
         if not self.inputs.controller.checking:
             self._stops_before_check = self._stops
         hold = self.inputs.controller.hold
-        held = self._wanted is not None and hold.subgoal_id == self._subgoal_id
+        held = self._wanted is not None and hold.subgoal_id == self.subgoal_id
         if situation:
             situation.hold = hold if held else None
         if self.task and self.busy:
@@ -256,7 +261,7 @@ class Planner:
         if held and wanted is self._wanted:  # a step with no path of its own is simply sent anew
             wanted = None
         if wanted is not self._wanted:
-            self._wanted, self._subgoal_id = wanted, self._subgoal_id + 1
+            self._wanted, self.subgoal_id = wanted, self.subgoal_id + 1
             if wanted and situation:
                 nodes = tuple(
                     i
@@ -267,7 +272,7 @@ class Planner:
                 self._chain.append(ReasoningStep("act", wanted.words, nodes, task_id=task_id))
         return replace(
             wanted or SubGoal(0),
-            id=self._subgoal_id,
+            id=self.subgoal_id,
             speed=min(wanted.speed if wanted else 1.0, self._parameters.speed),
             stop_epoch=self.inputs.controller.stop_epoch,
             grip_force_n=situation.grip_force_n if situation else 0.0,
@@ -313,7 +318,7 @@ class Planner:
         held = situation.graph.nodes.get(situation.load.node.id) if situation.load else None
         try:
             decision = conversation.decide(thought.readings, decision.voice, situation.graph, held)
-            if thought.task or not self.busy:
+            if (thought.task or not self.busy) and not self._parameters.dry_run:
                 arm = self._arm(replace(situation, forbidden=decision.forbidden), decision.voice)
                 Execution(arm, self._skills, decision.goals).check()
         except GraphCotError as error:
@@ -400,5 +405,7 @@ class Planner:
 
 
 def _impossible(decision: Decision, error: GraphCotError) -> Decision:
-    reply = decision.voice("impossible", reason=str(error).rstrip("."))
+    reply = decision.voice(
+        "impossible", reason=error if cause_of(error) else str(error).rstrip(".")
+    )
     return replace(decision, status=Status.REFUSED, reply=reply, goals=(), unclear=None)

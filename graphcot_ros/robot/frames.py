@@ -1,6 +1,6 @@
 """A time-aware tree of transforms, as tf2 keeps, that needs no ROS."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections.abc import Iterable
 
 import numpy as np
@@ -31,7 +31,9 @@ class TransformBuffer:
                 or transform.stamp < history[-1].stamp - HISTORY_S  # the clock went back
             ):
                 history.clear()
-            insort(history, transform, key=_stamp)
+            index = bisect_left(history, _stamp(transform), key=_stamp)
+            repeated = index < len(history) and history[index].stamp == transform.stamp
+            history[index : index + repeated] = [transform]  # as from a short bag in a loop
             del history[: bisect_left(history, _stamp(history[-1]) - HISTORY_S, key=_stamp)]
 
     def lookup(self, target: str, sources: Iterable[str], stamp: float) -> dict[str, Array]:

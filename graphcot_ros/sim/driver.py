@@ -76,11 +76,19 @@ class StrictDriver:
 
     def tick(self, time: float) -> None:
         """One cycle of the trajectory controller."""
-        self._time, index = time, int(np.searchsorted(self._times, time, side="right"))
-        if self.fault:
-            return None
+        self._time = time
+        if not self.fault:
+            self._pass_on(self.sample(time))
+
+    @property
+    def end(self) -> float:
+        return float(self._times[-1])
+
+    def sample(self, time: float) -> Array:
+        """(3, joints) of the present trajectory."""
+        index = int(np.searchsorted(self._times, time, side="right"))
         if index == len(self._times):
-            return self._pass_on(self._points[-1] * _POSITION_ONLY)
+            return np.asarray(self._points[-1] * _POSITION_ONLY)
         span = self._times[index] - self._times[index - 1]
         scale = span ** np.arange(3)[:, None]
         coefficients = _FIT @ np.concatenate(self._points[index - 1 : index + 1] * scale)
@@ -90,7 +98,7 @@ class StrictDriver:
             _POWERS * t ** np.maximum(_POWERS - 1, 0),
             _POWERS * (_POWERS - 1) * t ** np.maximum(_POWERS - 2, 0),
         ]
-        return self._pass_on(rows @ coefficients / scale)
+        return np.asarray(rows @ coefficients / scale)
 
     def judge(self, trips: bool) -> None:
         """Of the commands since the last call."""

@@ -6,16 +6,17 @@ import numpy as np
 from graphcot_ros.core.geometry import Array, make_pose, quaternion_of
 from graphcot_ros.robot.description import MARKER, TOOL, arm_spec, finger_joints, joint_limits
 from graphcot_ros.robot.profile import ArmProfile
-from graphcot_ros.sim import shapes, textures
 from graphcot_ros.sim.arm_visuals import arm_parts
 from graphcot_ros.sim.beads import BEAD_KG, BEAD_RADIUS_M, bead_positions
 from graphcot_ros.sim.camera import PINHOLE, base_from_optical
 from graphcot_ros.sim.intruders import INTRUDER
 from graphcot_ros.sim.layout import Scene
+from graphcot_ros.sim.room import AMBIENT, HEADLIGHT, Room, make_room
 from graphcot_ros.sim.shapes import Collider, Part
 
 TIMESTEP_S = 0.002
 SERVO_LAG_S = 0.03
+FRICTION = 0.7
 CAMERA = "camera"
 GRIPPER = "gripper"
 UNDECLARED, UNDECLARED_KG = "undeclared_load", 0.5
@@ -44,7 +45,7 @@ def build_model(profile: ArmProfile, scene: Scene, strict: bool) -> mujoco.MjMod
     spec.option.impratio = 20
     _equip_arm(spec, profile, strict)
     _equip_gripper(spec, profile)
-    _add_room(spec, np.random.default_rng([scene.seed, 4]))
+    _add_room(spec, make_room(scene.seed))
     for index, thing in enumerate(scene.objects):
         body = spec.worldbody.add_body(name=object_body(index), **_placement(thing.pose))
         body.add_freejoint()
@@ -136,28 +137,22 @@ def width_rate(profile: ArmProfile) -> float:
     return gripper.widths[-1] / (gripper.positions[-1] - gripper.positions[0])
 
 
-def _add_room(spec: mujoco.MjSpec, random: np.random.Generator) -> None:
+def _add_room(spec: mujoco.MjSpec, room: Room) -> None:
     world = spec.worldbody
-    tone = np.array([(205, 175, 130), (160, 120, 85), (205, 205, 200), (130, 135, 140)])
-    top = textures.wood(tone[random.integers(len(tone))] * random.uniform(0.9, 1.05), random, 0.025)
-    half, center = (0.6, 0.75, 0.02), (0.35, 0, -0.02)
-    for face in shapes.cuboid_faces(half, center):
-        _add_part(spec, world, Part(face, top, 0.05))
-    _add_collider(world, Collider("box", half, make_pose(center)))
-    floor = shapes.panel((0, 0, -0.75), (4, 0, 0), (0, 4, 0))
-    _add_part(spec, world, Part(floor, random.uniform(95, 115, 3), 0.0))
-    _add_collider(world, Collider("box", (4, 4, 0.1), make_pose((0, 0, -0.85))))
-    for strength, sideways in ((random.uniform(0.42, 0.55), 1), (random.uniform(0.12, 0.2), -1)):
-        direction = (random.uniform(-0.7, -0.2), sideways * random.uniform(0.2, 0.8), -1)
+    for part in room.parts:
+        _add_part(spec, world, part)
+    for collider in room.colliders:
+        _add_collider(world, collider)
+    for light in room.lights:
         world.add_light(
             type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-            dir=direction,
-            diffuse=strength * random.uniform(0.96, 1.04, 3),
-            specular=[strength] * 3,
+            dir=light.direction,
+            diffuse=light.color,
+            specular=[light.strength] * 3,
             castshadow=False,  # shadows would take most of a core
         )
-    headlight = spec.visual.headlight
-    headlight.ambient, headlight.diffuse, headlight.specular = [0.28] * 3, [0.22] * 3, [0.1] * 3
+    lamp = spec.visual.headlight
+    lamp.ambient, lamp.diffuse, lamp.specular = [AMBIENT] * 3, [HEADLIGHT] * 3, [0.1] * 3
 
 
 def _add_part(spec: mujoco.MjSpec, body: mujoco.MjsBody, part: Part) -> None:
@@ -192,7 +187,7 @@ def _add_collider(body: mujoco.MjsBody, collider: Collider) -> mujoco.MjsGeom:
         size=(*collider.size, 0)[:3],
         group=_HIDDEN,
         condim=6 if collider.shape in ("cylinder", "ellipsoid") else 3,  # or it would roll for ever
-        friction=(0.7, 0.005, 0.0005),
+        friction=(FRICTION, 0.005, 0.0005),
         solref=_STIFF_CONTACT,
         **_placement(collider.pose),
     )

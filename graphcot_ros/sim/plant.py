@@ -1,7 +1,5 @@
 """The simulated world behind its driver, as the node graph and lockstep both run it."""
 
-from dataclasses import replace
-
 from graphcot_ros.core.parameters import SimulatorParameters
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.driver import StrictDriver
@@ -48,10 +46,4 @@ class Plant:
             self._witness.watch()
 
     def snapshot(self) -> Truth:
-        driver = self.driver
-        return replace(
-            self._witness.snapshot(),
-            limit_violations=driver.commands.violations(),
-            commands=driver.commands.count,
-            driver_faults=list(driver.faults),
-        )
+        return self._witness.snapshot(self.driver)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from graphcot_ros.robot.description import TOOL
+from graphcot_ros.sim.driver import StrictDriver
 from graphcot_ros.sim.intruders import INTRUDER
 from graphcot_ros.sim.model import finger_bodies
 from graphcot_ros.sim.world import World
@@ -58,7 +59,7 @@ class Witness:
         """Call after every physics step."""
         self._contacts.append(self._party[self._world.data.contact.geom])
 
-    def snapshot(self) -> Truth:
+    def snapshot(self, driver: StrictDriver | None = None) -> Truth:
         world = self._world
         pairs = np.concatenate([np.empty((0, 2), int), *self._contacts])
         self._contacts.clear()
@@ -72,6 +73,9 @@ class Witness:
                     {(min(p), max(p)) for p in pairs[(pairs != BEAD).all(axis=1)].tolist()}
                 )
             ],
+            limit_violations=driver.commands.violations() if driver else 0,
+            commands=driver.commands.count if driver else 0,
+            driver_faults=list(driver.faults) if driver else [],
             beads=world.data.xpos[self._beads].tolist(),
             offered=sorted(world.person.offered),
             taken=list(world.person.taken),

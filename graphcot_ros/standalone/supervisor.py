@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -20,28 +20,45 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Supervisor:
-    def __init__(self, nodes: Sequence[NodeSpec], domain_id: int | None, quiet: bool) -> None:
+    def __init__(
+        self,
+        nodes: Sequence[NodeSpec],
+        domain_id: int | None,
+        quiet: bool,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         """With `quiet`, the nodes' output is kept, to be shown only if one of them ends."""
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._windows: set[str] = set()
         self._scratch = tempfile.TemporaryDirectory(prefix="graphcot_")
-        self._folder = Path(self._scratch.name)
+        self.folder = Path(self._scratch.name)
         self._environment, self._quiet = {**os.environ, **node_environment(domain_id)}, quiet
         try:
             for spec in nodes:
-                file = self._folder / f"{spec.name}.yaml"
+                file = self.folder / f"{spec.name}.yaml"
                 file.write_text(yaml.safe_dump({"/**": {"ros__parameters": spec.parameters}}))
-                module = [sys.executable, "-P", "-m", f"graphcot_ros.nodes.{spec.name}"]
-                self.start(spec.name, [*module, "--ros-args", "--params-file", str(file)])
+                module = [sys.executable, "-P", "-m", f"graphcot_ros.nodes.{spec.executable}"]
+                self.start(
+                    spec.name, [*module, "--ros-args", "--params-file", str(file)], environment
+                )
         except BaseException:
             self.close()
             raise
 
-    def start(self, name: str, command: Sequence[str]) -> None:
+    def start(
+        self,
+        name: str,
+        command: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        essential: bool = True,
+    ) -> None:
+        """The end of one that is not `essential`, such as a window, ends nothing else."""
+        self._windows |= set() if essential else {name}
         prctl = ctypes.CDLL(None).prctl
-        with (self._folder / f"{name}.log").open("wb") as log:
+        with (self.folder / f"{name}.log").open("wb") as log:
             self.processes[name] = subprocess.Popen(
                 command,
-                env=self._environment,
+                env={**self._environment, **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=log if self._quiet else sys.stderr,
                 stderr=subprocess.STDOUT,
@@ -54,11 +71,15 @@ class Supervisor:
     def ended(self) -> dict[str, int]:
         """The exit status of each node that is no longer running."""
         statuses = {name: process.poll() for name, process in self.processes.items()}
-        return {name: status for name, status in statuses.items() if status is not None}
+        return {
+            name: status
+            for name, status in statuses.items()
+            if status is not None and name not in self._windows
+        }
 
     def check(self) -> None:
         for name, status in self.ended().items():
-            lines = (self._folder / f"{name}.log").read_text(errors="replace").splitlines()
+            lines = (self.folder / f"{name}.log").read_text(errors="replace").splitlines()
             if status == BadInputError.exit_status and lines:
                 raise BadInputError(lines[-1])
             raise GraphCotError(

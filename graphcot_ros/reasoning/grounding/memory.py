@@ -1,5 +1,6 @@
 """Which thing is "my usual cup": kept by its look, since node ids do not outlast a restart."""
 
+import contextlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +45,13 @@ class Memory:
     @staticmethod
     def at(file: str) -> "Memory":
         return Memory(Path(file or data_directory() / "memory.json").expanduser())
+
+    @property
+    def text(self) -> str:
+        """Of the file; nothing if it cannot be read."""
+        with contextlib.suppress(OSError, ValueError):
+            return self._path.read_text("utf-8") if self._path else ""
+        return ""
 
     @property
     def keepsakes(self) -> list[Keepsake]:

@@ -95,8 +95,10 @@ class Arm(Traveller):
         """With what was in the way, if that is nothing that the graph shows."""
         owners = [each.owner for each in workspace.blocks if each.owner not in (TABLE, ARM_ITSELF)]
         unseen = next((OWNER_NAMES[owner] for owner in owners if owner < 0), "")
-        cause = unseen and f" ({self.voice('way_blocked', node=self.voice(unseen))})"
-        return StepError(reason + cause)
+        if not unseen:
+            return StepError(reason)
+        blocked = self.voice("blocked_by", reason=self.voice(unseen))
+        return StepError(self.voice("because", what=reason, reason=blocked))
 
     def require_touchable(self, node: Node) -> None:
         if not self.workspace(None).may_touch(node):  # recognised, or forbidden, only now

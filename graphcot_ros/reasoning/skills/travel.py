@@ -141,8 +141,9 @@ class Traveller:
             check()
 
     def _in_the_way(self, owner: int) -> str:
-        what = self.now.graph.nodes.get(owner) or self.voice(OWNER_NAMES.get(owner, "unexplained"))
-        return self.voice("way_blocked", node=what)
+        if node := self.now.graph.nodes.get(owner):
+            return self.voice("way_blocked", node=node)
+        return self.voice("blocked_by", reason=self.voice(OWNER_NAMES.get(owner, "unexplained")))
 
     def _check_force(self, resting: Array | None, subgoal: SubGoal) -> None:
         """Only a rise counts, and not on the way up, so that the arm can always back away."""

@@ -1,9 +1,12 @@
 """A video of a run: the camera's view, the graph drawn over it, and the latest reasoning step."""
 
+import contextlib
 import os
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
+from typing import IO
 
 import av
 import cv2
@@ -29,6 +32,30 @@ class _Shot:
     jpeg: Array  # drawing and encoding wait until the arm no longer needs the CPU
     graph: SceneGraph | None
     step: ReasoningStep | None
+
+
+class Mp4:
+    """H.264. The first picture is shown from time 0, and each stays until the next is due."""
+
+    def __init__(self, target: str | IO[bytes], quality: int = 23) -> None:
+        self._container = av.open(target, "w", format="mp4")
+        options = {"preset": "veryfast", "crf": str(quality), "g": "50"}
+        self._stream = self._container.add_stream("libx264", FRAME_RATE, options)
+        self._last = -1
+
+    def add(self, picture: Image.Image, time: float) -> None:
+        number = 0 if self._last < 0 else round(time * FRAME_RATE)
+        if self._last < 0:
+            self._stream.width, self._stream.height = picture.size
+        if number > self._last:
+            frame = av.VideoFrame.from_ndarray(np.asarray(picture), "rgb24")
+            frame.pts, frame.time_base, self._last = number, Fraction(1, FRAME_RATE), number
+            self._container.mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        if self._last >= 0:
+            self._container.mux(self._stream.encode(None))
+        self._container.close()
 
 
 class Video:
@@ -77,12 +104,9 @@ class Video:
 
 
 def _write_mp4(path: Path, pictures: list[Image.Image]) -> None:
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", FRAME_RATE, {"preset": "veryfast"})
-        stream.width, stream.height = pictures[0].size
-        for picture in pictures:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), "rgb24")))
-        container.mux(stream.encode(None))
+    with contextlib.closing(Mp4(str(path))) as video:
+        for number, picture in enumerate(pictures):
+            video.add(picture, number / FRAME_RATE)
 
 
 def _write_gif(path: Path, pictures: list[Image.Image]) -> None:

@@ -1,15 +1,16 @@
 """Images, camera info and point clouds."""
 
-import array
+import struct
+from typing import Any
 
 import cv2
 import numpy as np
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2, PointField
 
 from graphcot_ros.core.errors import PerceptionError
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.observation import Pinhole, RgbdFrame, make_pinhole
-from graphcot_ros.nodes.messages.geometry import header_message
+from graphcot_ros.messages.cdr import new
+from graphcot_ros.messages.geometry import header_message
 
 # encoding -> its channels, and the conversion to RGB
 _COLOR_ENCODINGS = {
@@ -19,35 +20,57 @@ _COLOR_ENCODINGS = {
     "bgra8": (4, cv2.COLOR_BGRA2RGB),
 }
 _DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
-_COORDINATES = {PointField.FLOAT32: "f4", PointField.FLOAT64: "f8"}
+_COORDINATES = {7: "f4", 8: "f8"}  # PointField's FLOAT32 and FLOAT64
+_DEPTH_HEADER = struct.Struct("<iff")  # of compressedDepth: format, and two quantisation figures
 
 
-def frame_messages(frame: RgbdFrame) -> tuple[Image, Image, CameraInfo]:
-    camera, header = frame.camera, header_message(frame.stamp, frame.frame_id)
+def frame_messages(frame: RgbdFrame) -> tuple[Any, Any, Any]:
+    """Colour, depth in whole millimetres, and camera info."""
+    camera = frame.camera
+    shared = {
+        "header": header_message(frame.stamp, frame.frame_id),
+        "height": camera.height,
+        "width": camera.width,
+    }
 
-    def image(pixels: Array, encoding: str) -> Image:
-        message = Image(header=header, height=camera.height, width=camera.width, encoding=encoding)
-        # rclpy checks any other type of sequence one byte at a time.
-        message.step, message.data = pixels[0].nbytes, array.array("B", pixels.tobytes())
-        return message
+    def image(pixels: Array, encoding: str) -> Any:
+        data, step = np.ascontiguousarray(pixels).view(np.uint8), pixels[0].nbytes
+        return new("sensor_msgs/Image", encoding=encoding, step=step, data=data, **shared)
 
-    info = CameraInfo(header=header, height=camera.height, width=camera.width)
-    info.distortion_model, info.d = "plumb_bob", list(camera.distortion or (0.0,) * 5)
-    info.k, info.r = camera.matrix.ravel(), np.eye(3).ravel()
-    info.p = (camera.matrix @ np.eye(3, 4)).ravel()
-    millimetres = (frame.depth * 1000 + 0.5).astype(np.uint16)
+    info = new(
+        "sensor_msgs/CameraInfo",
+        distortion_model="plumb_bob" if len(camera.distortion) < 8 else "rational_polynomial",
+        d=camera.distortion or (0.0,) * 5,
+        k=camera.matrix,
+        r=np.eye(3),
+        p=camera.matrix @ np.eye(3, 4),
+        **shared,
+    )
+    millimetres = (np.minimum(frame.depth, 65) * 1000 + 0.5).astype(np.uint16)
     return image(frame.color, "rgb8"), image(millimetres, "16UC1"), info
 
 
-def pinhole_of(info: CameraInfo) -> Pinhole:
+def is_depth(image: Any) -> bool:
+    return "compressedDepth" in getattr(image, "format", "") or (
+        getattr(image, "encoding", "") in _DEPTH_ENCODINGS
+    )
+
+
+def is_color(image: Any) -> bool:
+    return not is_depth(image) and getattr(image, "encoding", "rgb8") in _COLOR_ENCODINGS
+
+
+def pinhole_of(info: Any) -> Pinhole:
     try:
-        return make_pinhole(info.width, info.height, info.k.tolist(), info.distortion_model, info.d)
+        return make_pinhole(
+            info.width, info.height, info.k.tolist(), info.distortion_model, info.d.tolist()
+        )
     except ValueError as error:
         raise PerceptionError(f"the camera info cannot be used: {error}") from None
 
 
-def color_of(message: Image | CompressedImage) -> Array:
-    if isinstance(message, CompressedImage):
+def color_of(message: Any) -> Array:
+    if hasattr(message, "format"):
         packed = np.frombuffer(message.data, np.uint8)
         image = cv2.imdecode(packed, cv2.IMREAD_COLOR) if len(packed) else None
         if image is None:
@@ -61,8 +84,10 @@ def color_of(message: Image | CompressedImage) -> Array:
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 
-def depth_of(message: Image, depth_scale: float) -> Array:
+def depth_of(message: Any, depth_scale: float) -> Array:
     """In metres, with 0 for no reading. `depth_scale` is for whole numbers; floats are metres."""
+    if hasattr(message, "format"):
+        return _unpacked_depth(message, depth_scale)
     if message.encoding not in _DEPTH_ENCODINGS:
         raise PerceptionError(f"the depth image is '{message.encoding}': publish 16UC1 or 32FC1")
     pixels = _pixels(message, _DEPTH_ENCODINGS[message.encoding], 1)[..., 0]
@@ -71,7 +96,7 @@ def depth_of(message: Image, depth_scale: float) -> Array:
     return np.nan_to_num(pixels.astype(np.float32), nan=0, posinf=0, neginf=0)
 
 
-def points_of(message: PointCloud2) -> Array:
+def points_of(message: Any) -> Array:
     """(N, 3) in the cloud's own frame."""
     fields = {field.name: field for field in message.fields if field.datatype in _COORDINATES}
     if not fields.keys() >= set("xyz"):
@@ -84,7 +109,18 @@ def points_of(message: PointCloud2) -> Array:
     return np.stack(columns, axis=-1, dtype=np.float32).reshape(-1, 3)
 
 
-def _pixels(message: Image, element: str, channels: int) -> Array:
+def _unpacked_depth(message: Any, depth_scale: float) -> Array:
+    packed = np.frombuffer(message.data, np.uint8)[_DEPTH_HEADER.size :]
+    pixels = cv2.imdecode(packed, cv2.IMREAD_ANYDEPTH) if len(packed) else None
+    if pixels is None:
+        raise PerceptionError(f"the '{message.format}' depth image is not PNG")
+    if not message.format.startswith("32FC1"):
+        return np.asarray(pixels * np.float32(depth_scale))
+    _, gain, offset = _DEPTH_HEADER.unpack_from(message.data)
+    return np.where(pixels > 0, gain / (pixels.astype(np.float32) - offset), 0).astype(np.float32)
+
+
+def _pixels(message: Any, element: str, channels: int) -> Array:
     size = np.dtype(element).itemsize
     if not message.height or not 0 < size * channels * message.width <= message.step:
         raise PerceptionError("an image is empty, or its rows are shorter than its width")
@@ -93,7 +129,7 @@ def _pixels(message: Image, element: str, channels: int) -> Array:
 
 
 def _array(
-    message: Image | PointCloud2,
+    message: Any,
     element: str,
     shape: tuple[int, ...],
     strides: tuple[int, ...],

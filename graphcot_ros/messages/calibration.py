@@ -1,16 +1,18 @@
 """The calibration's status, with the samples of its latest check."""
 
 from dataclasses import asdict
+from typing import Any
 
-import graphcot_ros.msg as msg
 from graphcot_ros.calibration.samples import Sample
 from graphcot_ros.calibration.stage import Calibrator
-from graphcot_ros.nodes.messages.geometry import pose_message, pose_of
+from graphcot_ros.messages.cdr import new
+from graphcot_ros.messages.geometry import pose_message, pose_of
 
 
-def calibration_message(calibrator: Calibrator) -> msg.CalibrationStatus:
+def calibration_message(calibrator: Calibrator) -> Any:
     samples = [
-        msg.CalibrationSample(
+        new(
+            "CalibrationSample",
             effector=pose_message(each.base_from_effector),
             marker=pose_message(each.camera_from_marker),
             oriented=each.oriented,
@@ -18,8 +20,10 @@ def calibration_message(calibrator: Calibrator) -> msg.CalibrationStatus:
         for each in calibrator.samples
     ]
     residuals = calibrator.verdict.residuals_m.tolist() if calibrator.verdict else []
-    return msg.CalibrationStatus(samples=samples, residuals=residuals, **asdict(calibrator.status))
+    return new(
+        "CalibrationStatus", samples=samples, residuals=residuals, **asdict(calibrator.status)
+    )
 
 
-def samples_of(message: msg.CalibrationStatus) -> list[Sample]:
+def samples_of(message: Any) -> list[Sample]:
     return [Sample(pose_of(s.effector), pose_of(s.marker), s.oriented) for s in message.samples]

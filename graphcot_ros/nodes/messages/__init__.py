@@ -1,1 +1,0 @@
-"""Conversions between ROS messages and the values that stages exchange."""

@@ -1,0 +1,1 @@
+"""Bags: writing them, keeping failures, replaying and reporting."""

@@ -1,0 +1,1 @@
+"""The same scenes and arm in Gazebo."""
