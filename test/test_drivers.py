@@ -2,6 +2,7 @@
 
 import array
 import contextlib
+import struct
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from rigs import BASE, table
 
 from graphcot_ros.core.errors import PerceptionError
 from graphcot_ros.core.observation import Pinhole, RgbdFrame, Transform
+from graphcot_ros.messages.cdr import encode, new
 from graphcot_ros.perception.view import make_view
 from graphcot_ros.pipeline.node_graph import node_environment
 from graphcot_ros.pipeline.session import Listener
@@ -62,6 +64,15 @@ def test_every_colour_and_depth_encoding_gives_the_same_frame(padding):
         (np.array([[0.5, np.nan, np.inf, -np.inf, 1.25]], "<f4"), "32FC1"),
     ):
         assert np.allclose(depth_of(image(pixels, encoding, padding), 0.00025), metres)
+    for units, figures, kind in (
+        ([2000, 0, 5000], (0, 0), "16UC1"),
+        ([210, 0, 90], (100, 10), "32FC1"),
+    ):
+        png = cv2.imencode(".png", np.array([units], np.uint16))[1].tobytes()
+        packed = CompressedImage(
+            format=f"{kind}; compressedDepth png", data=struct.pack("<iff", 0, *figures) + png
+        )
+        assert np.allclose(depth_of(packed, 0.00025), [[0.5, 0, 1.25]])
 
 
 def test_messages_that_cannot_be_read_say_why():
@@ -79,7 +90,7 @@ def test_messages_that_cannot_be_read_say_why():
         (lambda: color_of(image(COLOR, "yuv422")), "rgb8"),
         (lambda: depth_of(image(COLOR, "rgb8"), 1), "16UC1"),
         (lambda: pinhole_of(info), "rectify"),
-        (lambda: pinhole_of(type(info)()), "not calibrated"),
+        (lambda: pinhole_of(new("sensor_msgs/CameraInfo")), "not calibrated"),
     ):
         with pytest.raises(PerceptionError, match=cause):
             read()
@@ -114,6 +125,7 @@ def test_best_effort_compressed_cameras_with_late_tf(models, monkeypatch, lidar)
 
     from graphcot_ros.messages.camera import frame_messages
     from graphcot_ros.messages.geometry import tf_message
+    from graphcot_ros.nodes.runtime import as_rclpy
 
     names = ["a"] if lidar else ["a", "b"]
     parameters = [
@@ -143,7 +155,9 @@ def test_best_effort_compressed_cameras_with_late_tf(models, monkeypatch, lidar)
                 frame = RgbdFrame(
                     frame.stamp + stamp_offset, name, frame.camera.every(2), color, depth
                 )
-                _, depth_message, info = frame_messages(frame)
+                _, depth_message, info = map(
+                    as_rclpy, (Image, Image, CameraInfo), frame_messages(frame)
+                )
                 if lidar:
                     points = make_view(frame, np.eye(4)).cloud[::2][depth[::2] > 0]
                     fields = [
@@ -172,7 +186,7 @@ def test_best_effort_compressed_cameras_with_late_tf(models, monkeypatch, lidar)
                     [Transform(rig.world.time, BASE, name, pose), *rig.world.link_transforms()]
                 )
             while len(late) > len(names):  # TF trails the images by a whole frame
-                tf.publish(tf_message(late.pop(0)))
+                tf.publish(encode(tf_message(late.pop(0))))
 
         def publish_until(condition, **how):
             return any(publish(**how) or client.spin_until(condition, 0.2) for _ in range(150))

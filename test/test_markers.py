@@ -11,16 +11,13 @@ from builders import desk, graph_of, node
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.resources import share_directory
+from graphcot_ros.messages.markers import Activity, marker_messages
 from graphcot_ros.pipeline.arguments import parse_arguments, resolve_parameters
 from graphcot_ros.pipeline.node_graph import rviz_arguments
 from graphcot_ros.scene.graph import Lesson
 
-pytestmark = pytest.mark.usefixtures("ros")
-
 
 def drawn(graph, **activity):
-    from graphcot_ros.messages.markers import Activity, marker_messages
-
     return marker_messages(graph, Activity(**activity), "base").markers
 
 

@@ -11,12 +11,14 @@ import av
 import numpy as np
 import psutil
 import pytest
+from bags import strangers_bag
 from builders import GRAPHCOT, assert_clean, desk, graphcot
 
+from graphcot_ros.core.resources import data_directory
 from graphcot_ros.evaluation.episode import run_episode
 from graphcot_ros.evaluation.suites import suite_task
 from graphcot_ros.pipeline.arguments import LaunchArguments, resolve_parameters
-from graphcot_ros.pipeline.node_graph import node_environment
+from graphcot_ros.pipeline.node_graph import node_environment, node_specs
 from graphcot_ros.pipeline.session import Listener
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.domains import reserve_private_domain
@@ -25,8 +27,9 @@ from graphcot_ros.sim.scenes import make_scene
 pytestmark = pytest.mark.usefixtures("ros")
 
 
-def test_the_demo_picks_and_places_across_the_node_processes(tmp_path):
-    result = graphcot("demo", "把红色的杯子放进盒子", "--json", "--no-viewer", cwd=tmp_path)
+def test_the_demo_picks_and_places_across_the_node_processes_and_replays(tmp_path):
+    text, options = "把红色的杯子放进盒子", ("--json", "--no-viewer", "--record", "我的 run")
+    result = graphcot("demo", text, *options, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     report = json.loads(result.stdout)
     assert report["success"] and report["ros"] and report["reply"] == "已完成。"
@@ -35,9 +38,18 @@ def test_the_demo_picks_and_places_across_the_node_processes(tmp_path):
     with av.open(report["video"]) as video:
         frames = [frame.to_ndarray(format="gray").astype(int) for frame in video.decode(video=0)]
     assert np.mean(np.abs(frames[0] - frames[-1]) > 30) > 0.01
+    assert result.stderr.splitlines()[-1] == f"Report: {tmp_path / 'graphcot-demo.html'}"
+    assert "夹住红色的杯子" in (tmp_path / "graphcot-demo.html").read_text()
+
+    replayed = graphcot("replay", "我的 run", "--json", cwd=tmp_path)
+    found = json.loads(replayed.stdout)
+    assert found["identical"] and found["exact"] and found["frames"] > 30, replayed.stderr
+    assert replayed.returncode == 0
+    again = graphcot("demo", *options, cwd=tmp_path)
+    assert again.returncode == 2 and "not overwritten" in again.stderr
 
 
-def test_services_topics_stop_and_the_watchdog():
+def test_services_topics_stop_and_the_watchdog(tmp_path):
     from graphcot_ros.srv import Instruct
     from rclpy.qos import QoSProfile
     from std_srvs.srv import Trigger
@@ -97,6 +109,40 @@ def test_services_topics_stop_and_the_watchdog():
         session.wait(0.7)
         assert tool_travel(0.5) < 1e-4 and session.truth()[-1].limit_violations == 0
 
+    # Unasked, and from the middle of the run.
+    kept = sorted((data_directory() / "failures" / "simulated").iterdir())[-1]
+    report = graphcot("report", kept, "--out", tmp_path / "kept.html", "--json")
+    turn = json.loads(report.stdout)["instructions"][-1]
+    assert (turn["text"], turn["blame"]["stage"]) == ("pick up the bottle", "policy")
+    found = json.loads(graphcot("replay", kept, "--json").stdout)
+    assert not found["exact"] and found["instructions"][-1]["now"]["status"] == "planned"
+
+
+@pytest.mark.parametrize("frames", [8, 35])  # shorter and longer than TF is remembered
+def test_a_bag_feeds_the_live_nodes_round_and_round_and_nothing_is_commanded(tmp_path, frames):
+    from graphcot_ros.nodes.client import Client
+    from graphcot_ros.standalone.environment import join_domain
+    from graphcot_ros.standalone.supervisor import Supervisor
+
+    bag = strangers_bag(tmp_path / "theirs", frames)
+    parameters = resolve_parameters(LaunchArguments(backend="bag", bag=str(bag)))
+    domain_id, claim = reserve_private_domain()
+    join_domain(domain_id)
+    with (
+        claim,
+        contextlib.closing(Supervisor(node_specs(parameters), domain_id, True)) as nodes,
+        contextlib.closing(Client(domain_id, Listener(), nodes.check)) as client,
+    ):
+        first, stamps = client.wait_until_ready(180), []
+        client.on_graph = lambda graph: stamps.append(graph.stamp)
+        assert client.spin_until(lambda: np.sum(np.diff(stamps) < 0) >= 2, 90)
+        assert client.graph.nodes.keys() == first.nodes.keys() and len(first.nodes) >= 6
+        outcome = client.execute("put the red mug in the box")
+        assert outcome.status == "planned" and "nothing moves" in outcome.reply
+        offered = [name for name, _ in client.node.get_topic_names_and_types()]
+        assert set(nodes.processes) == {"scene_graph", "planner", "player"}
+        assert not [name for name in offered if "_controller/" in name]
+
 
 def test_pointing_the_dispenser_and_a_pull_work_across_the_nodes():
     from geometry_msgs.msg import PoseStamped
@@ -122,7 +168,9 @@ def test_pointing_the_dispenser_and_a_pull_work_across_the_nodes():
         session.wait(0.3)
         assert session.execute("what colour is that?").targets == [banana.id]
         scene = make_scene("pour", 2)
+        session.supervisor.processes["recorder"].send_signal(signal.SIGSTOP)  # as on a dead disk
         assert_clean(run_episode(session, load_profile("fr3"), scene, suite_task("pour", scene)))
+        session.supervisor.processes["recorder"].send_signal(signal.SIGCONT)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -130,7 +178,7 @@ def test_up_is_talked_to_by_say_and_leaves_no_process_behind(number):
     domain_id, claim = reserve_private_domain()
     with claim, subprocess.Popen([*GRAPHCOT, "up", f"domain_id:={domain_id}"]) as up:
         try:
-            while len(nodes := psutil.Process(up.pid).children()) < 6:
+            while len(nodes := psutil.Process(up.pid).children()) < 7:
                 assert up.poll() is None
                 time.sleep(0.1)
             if number == signal.SIGINT:
@@ -188,12 +236,13 @@ def test_a_waiting_node_says_for_what(monkeypatch, name, topic):
 
 
 def test_the_graph_survives_the_wire():
-    from rclpy.serialization import deserialize_message, serialize_message
+    from graphcot_ros.msg import SceneGraph
 
     from graphcot_ros.messages.scene import graph_message, graph_of
+    from graphcot_ros.nodes.runtime import as_rclpy
 
     sent = graph_message(graph := desk(), "base")
-    received = graph_of(deserialize_message(serialize_message(sent), type(sent)))
+    received = graph_of(as_rclpy(SceneGraph, sent))
     assert received.edges == graph.edges
     for before, after in zip(graph.nodes.values(), received.nodes.values(), strict=True):
         assert (before.caption, bool(before.cavity)) == (after.caption, bool(after.cavity))

@@ -12,8 +12,10 @@ from graphcot_ros.evaluation.blaming import blame_episode
 from graphcot_ros.evaluation.episode import Episode
 from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.session import Listener, Session
+from graphcot_ros.recording import layout
 from graphcot_ros.recording.blame import write_score
 from graphcot_ros.recording.failures import Failures
+from graphcot_ros.recording.writing import METADATA
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.layout import Scene
 
@@ -29,11 +31,13 @@ class Take:
         self._failures, self._asked = Failures(parameters.recorder), parameters.recorder.record_dir
         self.bag = Path(self._asked or Path(self._scratch.name, "run")).expanduser()
         recorder = replace(parameters.recorder, record_dir=str(self.bag), failures_mb=0)
+        self._judged = False
         self.parameters = replace(parameters, recorder=recorder)
 
     def judge(self, episode: Episode, scene: Scene) -> dict[str, Any]:
         """Once the session is closed. Returns the episode's results, with the stage to blame."""
         score, kept = episode.score, self.bag if self._asked else None
+        self._judged = True
         blame = blame_episode(episode, scene, self.bag, load_profile(self.parameters.planner.robot))
         with contextlib.suppress(OSError):  # a full disk does not cost the results
             write_score(self.bag, blame)
@@ -46,7 +50,11 @@ class Take:
         }
 
     def close(self) -> None:
-        self._scratch.cleanup()
+        """A task that a crash or Ctrl-C has cut short is a failure too."""
+        with self._scratch, contextlib.suppress(OSError):
+            unkept = not (self._judged or self._asked)
+            if unkept and layout.OUTCOME in (self.bag / METADATA).read_text("utf-8"):
+                self._failures.adopt(self.bag)
 
 
 def open_session(

@@ -40,7 +40,7 @@ class Controller:
         self.grip_force_n = parameters.grip_force_n
         self.arm: ArmState | None = None
         self.commanded: ArmState | None = None  # for the time of `arm`
-        self._parameters, self._clock = parameters, ArmClock()
+        self._parameters, self._clock = parameters, ArmClock(parameters.steady_clock)
         self._interpolator = Interpolator(joint_limits(self.profile), parameters.speed)
         self._guard, self._strain = Guard(self.profile), Strain(self.profile.joints)
         self._trim = Trim()

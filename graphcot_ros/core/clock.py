@@ -4,10 +4,13 @@ from collections import deque
 
 WINDOW_S = 0.5
 JUMP_S = 1.0
+UNSTEADY_LEAD_S = (0.03, 0.05)  # least and most, of the newest stamp
 
 
 class ArmClock:
-    def __init__(self) -> None:
+    def __init__(self, steady: bool = True) -> None:
+        """A clock that is not `steady` may crawl or stand still, so it is hardly extrapolated."""
+        self._steady = steady
         self._offsets: deque[tuple[float, float]] = deque()
         self._offset = 0.0
         self._last_stamp: float | None = None
@@ -29,4 +32,7 @@ class ArmClock:
         return jumped
 
     def now(self, local_time: float) -> float:
-        return local_time + self._offset
+        if self._steady or self._last_stamp is None:
+            return local_time + self._offset
+        least, most = UNSTEADY_LEAD_S
+        return self._last_stamp + min(least + local_time - self._offsets[-1][0], most)

@@ -132,6 +132,7 @@ class PolicyParameters(JointParameters):
 @dataclass(frozen=True)
 class ControllerParameters(DriverParameters):
     speed: float = setting(1.0, "Share of full joint speed that no policy exceeds.", SPEED_BOUNDS)
+    steady_clock: bool = setting(True, "The arm's clock keeps real time, as Gazebo's may not.")
     obstacle_timeout_s: float = setting(0.33, "Older obstacles brake the arm.", (0.1, 1))
     watchdog_s: float = setting(0.5, "Silence during motion that stops the arm.", (0.3, 2))
     tracking_error_rad: float = setting(0.15, "Joint error that stops the arm.", (0.02, 1))

@@ -50,6 +50,7 @@ _GAZEBO: dict[str, Any] = {
     "output": "trajectory",
     "wrench_topic": "",
     "camera_hz": 5.0,
+    "steady_clock": False,
     "obstacle_timeout_s": 1.0,
     "watchdog_s": 2.0,
 }

@@ -62,6 +62,9 @@ class PolicyStage:
         self._delays.extend(arm.stamp - chunk.stamp for chunk in come)
         come = [chunk for chunk in come if chunk.subgoal_id == subgoal.id and len(chunk.actions)]
         for chunk in come:
+            whole = chunk.actions.shape[1:] == (len(arm.positions) + 1,)
+            if not (whole and np.isfinite(chunk.actions).all()):
+                return come, chunk  # the controller stops on it, and says why
             self._ensembler.add(chunk, arm.stamp, arm.positions)
         return come, self._ensembler.horizon or self._rest(subgoal, arm)
 

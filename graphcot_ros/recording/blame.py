@@ -56,13 +56,15 @@ def blame(turn: Turn, kinematics: Kinematics) -> Blame | None:
         return Blame(NOBODY, "the recording ends before the task does")
     if outcome.cause in _SILENCES:
         return _of_source(turn.controller.stop_reason or outcome.reply)
-    if outcome.cause in _PEOPLE:
-        return Blame(NOBODY, outcome.reply)
     # Later attempts start from what the first one left behind.
     troubles = [m for _, m in turn.chain if m.kind == "retry" and m.cause != "rechecked"]
     troubles = [each for each in troubles if each.cause not in ("moved", "blocked")] or [outcome]
-    cause = troubles[0].cause
-    index = next((i for i, step in enumerate(turn.steps) if step.trouble), len(turn.steps) - 1)
+    if (cause := troubles[0].cause) in _PEOPLE:
+        return Blame(NOBODY, outcome.reply)
+    given_up = (
+        i for i, step in enumerate(turn.steps) if step.trouble and step.trouble.cause == cause
+    )
+    index = next(given_up, len(turn.steps) - 1)
     steps = turn.steps[: index + 1]
     if stuck := next(filter(_fingers_stuck, steps), None):
         return Blame(

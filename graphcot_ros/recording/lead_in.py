@@ -1,9 +1,11 @@
 """The last few seconds, and what from before them still holds: the start of a failure's record."""
 
+import contextlib
 from collections import deque
 from collections.abc import Iterator
 
 from graphcot_ros.core import topics
+from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.observation import Transform
 from graphcot_ros.messages.cdr import Entry
 from graphcot_ros.messages.geometry import tf_message, transforms_in
@@ -41,7 +43,8 @@ class LeadIn:
         if entry.topic in layout.LASTING:
             self._lasting[entry.topic] = entry
         elif entry.topic == layout.CONFIGURATION:
-            self._lasting[layout.configuration_of(entry)["node"]] = entry
+            with contextlib.suppress(BadInputError):  # anyone may publish there
+                self._lasting[layout.configuration_of(entry)["node"]] = entry
         elif entry.topic == topics.TF_STATIC:
             self._static |= {each.child: each for each in transforms_in(entry)}
         elif entry.topic == topics.SCENE_GRAPH:

@@ -23,7 +23,7 @@ FLUSH_S = 0.4
 TAIL_S = 1.0  # after a failure, in which the arm comes to rest
 PART_SHARE = 0.25  # of the budget; a longer record goes on in another bag
 _HEADROOM = 30 * 10**6  # for what is written between two flushes
-_PATIENCE_S = 5.0  # for the arm's clock
+_PATIENCE_S = 120.0  # for the arm's clock
 
 
 class Recorder:
@@ -66,7 +66,8 @@ class Recorder:
     def add(self, entry: Entry, now: float) -> None:
         if self._unclocked is not None:
             self._unclocked.append((entry, now))
-            if now - self._unclocked[0][1] > _PATIENCE_S:
+            waited = now - self._unclocked[0][1]
+            if waited > _PATIENCE_S or entry.topic in (topics.SCENE_GRAPH, layout.OUTCOME):
                 self._clock.observe(time.time(), now)
                 self._begin()
             return

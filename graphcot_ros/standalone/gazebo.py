@@ -65,6 +65,8 @@ def ensure_gazebo() -> None:
             raise GraphCotError(
                 f"{installer} could not install Gazebo (status {status}): see above."
             )
+        # Both versions' libraries would load both sets, and print hundreds of errors about it.
+        (prefix / "share" / "gz" / "protos" / "gz-msgs11.gz_desc").unlink(missing_ok=True)
         (prefix / "complete").touch()
 
 
@@ -80,7 +82,8 @@ def gazebo_path() -> dict[str, str]:
 
 def start_gazebo(supervisor: Supervisor, parameters: SimulatorParameters) -> None:
     (folder := supervisor.folder / "world").mkdir()
-    server = ["gz", "sim", *gazebo_arguments(export_world(parameters, folder))]
+    # Short of CPU, Gazebo only slows its clock, and the nodes would miss deadlines.
+    server = ["nice", "-n", "5", "gz", "sim", *gazebo_arguments(export_world(parameters, folder))]
     prefix, own = own_prefix(), dict[str, str]()
     if program := ros_gz_bridge():
         supervisor.start(

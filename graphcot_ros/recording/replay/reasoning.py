@@ -26,7 +26,7 @@ from graphcot_ros.recording.replay.differences import result_difference
 from graphcot_ros.scene.graph import SceneGraph
 from graphcot_ros.scene.meaning import Meaning
 
-GRAPHS_KEPT = 200
+GRAPHS_KEPT = 100
 MOST_WAITING = 600  # entries, while a graph that the planner got has yet to come
 _RESULTS = (topics.REASONING, layout.OUTCOME, layout.SUBGOAL)
 _OURS = (
