@@ -1,5 +1,6 @@
 """The controller stage, between a policy that a test can spoil and the strict driver."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -203,6 +204,21 @@ def test_a_clock_jump_stops_the_arm():
     rig.run(0.6)
     rig.run(0.6, arm=lambda state: replace(state, stamp=state.stamp + 50))
     assert rig.at_rest and "clock jumped" in rig.status.stop_reason and not rig.driver.faults
+
+
+@both_outputs
+def test_a_bag_played_beside_the_arm_stops_it_until_that_ends(output):
+    rig, turns = Rig(output), itertools.count()
+    rig.run(0.6)
+
+    def mixed(state):
+        played = replace(state, stamp=state.stamp - 50, positions=state.positions + 1)
+        return played if next(turns) % 2 else state
+
+    rig.run(2, arm=mixed)
+    assert rig.at_rest and "two clocks" in rig.controller.resume(rig.now)
+    rig.run(4)
+    assert not rig.controller.resume(rig.now) and not rig.driver.faults
 
 
 @pytest.mark.parametrize("dead", ["planner", "camera", "policy", "controller"])

@@ -1,5 +1,6 @@
 """Writing bags, and keeping failures."""
 
+import errno
 import hashlib
 import itertools
 import os
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -19,16 +21,20 @@ from graphcot_ros.core.parameters import PlannerParameters, RecorderParameters
 from graphcot_ros.messages.cdr import Entry, full_name, new, text_entry, typestore
 from graphcot_ros.pipeline.arguments import parse_arguments, resolve_parameters
 from graphcot_ros.recording import layout
+from graphcot_ros.recording.blame import blame
 from graphcot_ros.recording.failures import MARK
+from graphcot_ros.recording.history import History
 from graphcot_ros.recording.reading import read_bag
 from graphcot_ros.recording.recorder import Recorder
 from graphcot_ros.recording.writing import BagWriter
 
-NOISE = np.random.default_rng(0).bytes(10**6)
+RANDOM = np.random.default_rng(0)
 
 
 def picture(size=10**5):
-    return Entry.of("/image", new("sensor_msgs/Image", data=np.frombuffer(NOISE[:size], np.uint8)))
+    return Entry.of(
+        "/image", new("sensor_msgs/Image", data=np.frombuffer(RANDOM.bytes(size), np.uint8))
+    )
 
 
 def counted(bag):
@@ -41,7 +47,7 @@ def counted(bag):
 
 class Run:
     def __init__(self, **parameters):
-        self.kept, self.now = [], 0.0
+        self.kept, self.now, self.planner_lives = [], 0.0, True
         self.recorder = Recorder(RecorderParameters(**parameters), self.kept.append)
         self.wait(6)
 
@@ -50,6 +56,8 @@ class Run:
             self.now += 0.1
             self.recorder.on_arm_state(ArmState(self.now, np.zeros(7), np.zeros(7), 0), self.now)
             self.recorder.add(picture(size), self.now)
+            if self.planner_lives:
+                self.recorder.add(Entry.of(layout.PLANNER_CALLS, new("Call", number=1)), self.now)
             self.recorder.step(self.now)
 
     def tell(self, status="planned", **fields):
@@ -91,12 +99,43 @@ def test_failures_keep_to_the_budget_and_spare_what_was_asked_for(tmp_path):
         run.tell("refused")
         run.wait(2)
     assert run.kept[0].exists() and not run.kept[1].exists() and run.kept[-1].exists()
-    run.task(success=False, seconds=12, size=10**6)  # more than the whole budget
-    records = [mark.parent for mark in tmp_path.glob(f"*/{MARK}")]
+    run.kept[0].rename(tmp_path / "1_saved")
+    before = set(tmp_path.iterdir())
+    run.task(success=True, seconds=12, size=10**6)  # more than the whole budget
+    assert set(tmp_path.iterdir()) == before
+    for _ in range(4):
+        run.task(success=False, seconds=12, size=10**6)
+    records = [mark.parent for mark in tmp_path.glob(f"2*/{MARK}")]
     assert sum(file.stat().st_size for each in records for file in each.iterdir()) < 80e6
-    assert run.kept[-1].exists() and all(map(counted, records))
+    assert all(map(counted, records)) and counted(tmp_path / "1_saved")
+    kept = [entry for _, entry in read_bag(run.kept[-1])]
+    assert [e.message.finished for e in kept if e.topic == layout.OUTCOME][-2:] == [False, True]
     run.recorder.close()
     assert counted(tmp_path / "0_mine") > 2 * 10 * (run.now - 0.1)
+
+
+def test_the_task_of_a_planner_that_dies_is_kept_and_blamed_on_it(tmp_path, kinematics):
+    run, history = Run(failures_dir=str(tmp_path)), History()
+    run.recorder.add(text_entry(layout.INSTRUCTION, "go home"), run.now)
+    run.tell()
+    run.planner_lives = False
+    run.wait(30)
+    for time_s, entry in read_bag(*run.kept):
+        history.take(time_s, entry)
+    assert time_s < run.now - 20 and blame(history.turns[0], kinematics).stage == "reasoning"
+
+
+def test_a_failure_is_kept_although_the_disk_was_full_for_a_moment(tmp_path, monkeypatch):
+    run = Run(failures_dir=str(tmp_path))
+    run.tell()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "pwrite", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+        run.wait(1)
+    assert "No space" in run.recorder.problem
+    run.tell(finished=True, success=False)
+    run.wait(2)
+    run.task(success=True)
+    assert len(run.kept) == 1 and counted(*run.kept) and not run.recorder.problem
 
 
 def test_a_recording_is_never_overwritten(tmp_path):

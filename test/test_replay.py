@@ -5,8 +5,10 @@ import subprocess
 import sys
 import tracemalloc
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
+import cv2
 import pytest
 from bags import TOPICS, kept_from, recording, replay, strangers_bag
 from builders import graphcot, unchecked
@@ -16,7 +18,7 @@ from graphcot_ros.calibration.file import read_calibration, write_calibration
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.parameters import DriverParameters, RecorderParameters
-from graphcot_ros.messages.cdr import text_entry
+from graphcot_ros.messages.cdr import Entry, new, text_entry
 from graphcot_ros.reasoning.skills import arm
 from graphcot_ros.recording import layout
 from graphcot_ros.recording.reading import read_bag
@@ -67,6 +69,38 @@ def test_a_changed_skill_is_a_difference_in_reasoning(models, bag, monkeypatch):
     )
     [only] = replay(models, bag).differences
     assert only.stage == "reasoning" and "move above the red mug" in only.text
+
+
+@pytest.mark.parametrize(
+    ("changes", "stage"),
+    [
+        ({"scene_graph": {"keep_out": "0.25 -0.46 0 0.45 -0.26 0.5"}}, "perception"),
+        ({"planner": {"speed": 0.2}}, "reasoning"),
+    ],
+)
+def test_a_changed_parameter_is_a_difference(models, bag, changes, stage):
+    assert replay(models, bag, **changes).differences[0].stage == stage
+
+
+def test_a_camera_that_began_before_tf_among_other_transports(models, bag, tmp_path):
+    writer, depth = BagWriter(tmp_path / "theirs"), topics.camera_topic(topics.DEPTH)
+    static = []
+    for time, entry in takewhile(lambda each: each[0] < 10, read_bag(bag)):
+        if entry.topic == depth:
+            pixels = entry.message.data.view("<u2").reshape(480, 640)
+            png = {"format": "16UC1; png compressed ", "data": cv2.imencode(".png", pixels)[1]}
+            packed = new("sensor_msgs/CompressedImage", header=entry.message.header, **png)
+            entry = Entry.of(f"{depth}/compressed", packed)
+        if entry.topic == topics.TF_STATIC:
+            static.append(entry)
+        elif entry.topic.startswith("/camera") or (entry.topic == topics.TF and time > 7):
+            writer.write(entry, round(time * 1e9))
+    for entry in static:
+        writer.write(entry, 0)
+    writer.close()
+    found = replay(models, writer.folder)
+    assert "have no TF" in found.notes[-1] and "no arm" not in " ".join(found.notes)
+    assert {"brown box", "blue mug"} <= {n.caption[3:] for n in found.graph.nodes.values()}
 
 
 def test_kept_failures_replay_with_what_was_said_and_held_before(models, bag, tmp_path):
@@ -148,7 +182,9 @@ def test_a_bag_cannot_name_code_to_run(models, bag, tmp_path):
 @pytest.mark.parametrize("storage", list(StoragePlugin))
 def test_a_strangers_bag_of_camera_and_tf_is_perceived_and_planned_on(models, tmp_path, storage):
     found = replay(
-        models, strangers_bag(tmp_path / "theirs", 6, storage), "pick up the mug on my left"
+        models,
+        strangers_bag(tmp_path / "theirs", 6, storage).rename(tmp_path / "跑 #3"),
+        "pick up the mug on my left",
     )
     assert found.identical is None and found.frames == 6
     assert len(found.graph.nodes) == 7  # with the base of an arm that TF does not show

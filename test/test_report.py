@@ -165,6 +165,7 @@ def test_comparing_tells_failures_that_went_away_from_those_that_moved():
     found = compare(a, b)
     seeds = [[each["seed"] for each in found[k]] for k in ("fixed", "moved", "unchanged", "broken")]
     assert seeds == [[0], [1], [2], [3]] and found["unpaired"] == [5] and found["p_value"] == 1
+    assert found["change"]["task_success"]["interval"] == pytest.approx([-0.56, 0.56], abs=0.01)
     with pytest.raises(BadInputError, match="one suite"):
         compare(a, Results(1, "pour", b.results))
 

@@ -20,6 +20,8 @@ def run(options: argparse.Namespace) -> int:
     console.say(
         f"{found['suite']}: {found['paired']} seeds in both, {len(found['unpaired'])} in one only"
     )
+    for name, (a, b) in found["other_settings"].items():
+        console.say(f"A has {name} '{a}', and B '{b}'.")
     console.say(f"{'':<20} {'A':<26} {'B':<26} B − A")
     for name, change in found["change"].items():
         a, b = (with_interval(found[each][name], found[each]["intervals"][name]) for each in "ab")

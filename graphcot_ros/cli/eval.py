@@ -48,7 +48,9 @@ def run(options: argparse.Namespace) -> int:
         verdict = "ok    " if episode.score.success else "FAILED"
         console.say(f"seed {seed:<6} {verdict} {episode.instruction}  →  {episode.outcome.reply}")
         if not episode.score.success:
-            console.say(f"  {row['stage'] or 'no stage'}: {row['evidence']}\n  {row['recording']}")
+            console.say(f"  {row['stage'] or 'no stage'}: {row['evidence'] or ''}")
+        if row["recording"]:
+            console.say(f"  kept in {row['recording']}")
         summary = summarize(episodes) | figures(msgspec.convert(rows, list[Row]))
         results = {
             "version": FORMAT_VERSION,

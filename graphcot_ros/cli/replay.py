@@ -61,6 +61,7 @@ def _tell(replay: Replay, console: Console) -> None:
         console.say(f"{opening}: {each.stage}, at {each.time_s:.2f} s: {each.text}.")
     if replay.identical:
         poses = f"; poses within {SAME_M * 1000:.0f} mm" * replay.exact
-        console.say(f"identical: ids, labels, edges and plans{poses}")
+        plans = " and plans" * bool(replay.exchanges)
+        console.say(f"identical: ids, labels, edges{plans}{poses}")
     elif not replay.compared:
         console.say("The bag holds no results of its own to compare with.")

@@ -10,7 +10,7 @@ from graphcot_ros.recording.report import check_destination, write_report
 
 def run(options: argparse.Namespace) -> int:
     bag = Path(options.bag).expanduser()
-    out = Path(options.out or f"{bag.absolute().stem}.html").expanduser().absolute()
+    out = Path(options.out or f"{bag.resolve().name}.html").expanduser().absolute()
     check_destination(out)
     console, findings = Console(options.json), write_report(bag, out, options.robot)
     for finding in findings:

@@ -1,6 +1,7 @@
 """Opens and records a simulated run, importing only what that kind of run needs."""
 
 import contextlib
+import shutil
 import tempfile
 from dataclasses import replace
 from functools import cache
@@ -28,33 +29,46 @@ class Take:
 
     def __init__(self, parameters: GraphParameters) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="graphcot_")
-        self._failures, self._asked = Failures(parameters.recorder), parameters.recorder.record_dir
-        self.bag = Path(self._asked or Path(self._scratch.name, "run")).expanduser()
-        recorder = replace(parameters.recorder, record_dir=str(self.bag), failures_mb=0)
-        self._judged = False
-        self.parameters = replace(parameters, recorder=recorder)
+        self._failures, asked = Failures(parameters.recorder), parameters.recorder.record_dir
+        self.bag, self._unasked = Path(asked or Path(self._scratch.name, "run")).expanduser(), False
+        if self._failures.budget and not asked:
+            with contextlib.suppress(OSError):  # there from the start, in case this is killed
+                self.bag, self._unasked = self._failures.new_place(), True
+        recorder = replace(
+            parameters.recorder,
+            record_dir=str(self.bag),
+            record_unasked=self._unasked,
+            failures_mb=0,
+        )
+        self.parameters, self._lasts = (
+            replace(parameters, recorder=recorder),
+            bool(asked or self._unasked),
+        )
+        self._failed: bool | None = None
 
     def judge(self, episode: Episode, scene: Scene) -> dict[str, Any]:
         """Once the session is closed. Returns the episode's results, with the stage to blame."""
-        score, kept = episode.score, self.bag if self._asked else None
-        self._judged = True
         blame = blame_episode(episode, scene, self.bag, load_profile(self.parameters.planner.robot))
+        self._failed = bool(blame or episode.score.collisions or episode.score.wrong_object)
         with contextlib.suppress(OSError):  # a full disk does not cost the results
             write_score(self.bag, blame)
-            if not kept and (blame or score.collisions or score.wrong_object):
-                kept = self._failures.adopt(self.bag)
+        kept = self._lasts and (self._failed or not self._unasked)
         return episode.as_dict() | {
             "stage": blame and (blame.stage or None),
             "evidence": blame and blame.evidence,
-            "recording": kept and str(kept),
+            "recording": str(self.bag) if kept else None,
         }
 
     def close(self) -> None:
         """A task that a crash or Ctrl-C has cut short is a failure too."""
-        with self._scratch, contextlib.suppress(OSError):
-            unkept = not (self._judged or self._asked)
-            if unkept and layout.OUTCOME in (self.bag / METADATA).read_text("utf-8"):
-                self._failures.adopt(self.bag)
+        with self._scratch:
+            if self._unasked:
+                with contextlib.suppress(OSError):
+                    if self._failed is None:
+                        self._failed = layout.OUTCOME in (self.bag / METADATA).read_text("utf-8")
+                if not self._failed:
+                    shutil.rmtree(self.bag, ignore_errors=True)
+                self._failures.prune()
 
 
 def open_session(

@@ -27,6 +27,8 @@ CALIBRATION_SILENCE_S = 3.0
 OLDEST_OBSTACLES_S = 1.0  # by their stamp, when they come
 UNATTENDED_S = 2.0  # at rest for this long, the arm's controller may have been restarted
 _UNHEARD = CalibrationStatus(False, f"nothing on {topics.CALIBRATION}")
+TWO_CLOCKS_S = 3.0
+_TWO_CLOCKS = "the joint states are on two clocks: a bag or a second driver may be publishing"
 DISPLACED_RAD = 0.04  # more than sag: someone else has moved the arm
 
 
@@ -50,7 +52,7 @@ class Controller:
         self._described = self._foreign_description = False
         self._patience = dict.fromkeys((self._joints, topics.HORIZON, topics.SUBGOAL), PATIENCE_S)
         self._patience[topics.OBSTACLES] = parameters.obstacle_timeout_s
-        self._busy_at = -np.inf
+        self._busy_at, self._jumps = -np.inf, (-np.inf, -np.inf)  # the clock's last two
         self._heard = dict.fromkeys(self._patience, -np.inf)
         self._subgoal, self._pursued = SubGoal(0), set[int]()  # the ids since it was last idle
         self._origin = self.profile.home  # where the sub-goal began
@@ -119,8 +121,10 @@ class Controller:
         self.arm, self._heard[self._joints] = arm, now
         streams = self._parameters.output == "stream"
         if self._clock.observe(arm.stamp, now):
-            self._newest_stamp = -np.inf
-            if self._horizon:
+            self._newest_stamp, self._jumps = -np.inf, (self._jumps[1], now)
+            if self._has_two_clocks(now):
+                self.stop(_TWO_CLOCKS)
+            elif self._horizon:
                 self.stop("the arm's clock jumped")
             self._drive = self._drive if streams else None
         if self._drive is None:
@@ -183,6 +187,8 @@ class Controller:
         """Accept new work again, from where the arm is. Returns why not, or nothing."""
         if self._driver_fault:
             return self._driver_fault
+        if self._has_two_clocks(now):
+            return _TWO_CLOCKS
         if self._stop_reason and self._drive and self.arm:
             if self.is_moving(now):
                 return "the arm is still braking"
@@ -234,6 +240,9 @@ class Controller:
     def _is_permitted(self) -> bool:
         calibration = self._calibration
         return calibration.valid or (calibration.checking and self._subgoal.skill == CALIBRATE)
+
+    def _has_two_clocks(self, now: float) -> bool:
+        return now - self._jumps[0] < TWO_CLOCKS_S
 
     def _start_afresh(self, arm: ArmState, now: float) -> None:
         self._drive = Drive(self._clock, self._parameters.output == "stream", arm.positions, now)

@@ -154,6 +154,9 @@ class SimulatorParameters(DriverParameters):
 @dataclass(frozen=True)
 class RecorderParameters(JointParameters):
     record_dir: str = setting("", "A new folder, for a bag of the whole run.")
+    record_unasked: bool = setting(
+        False, "That bag may be pruned as a failure, as those of `eval`."
+    )
     failures_dir: str = setting(
         "", "Where failures are kept; by default in the user's data folder."
     )

@@ -32,6 +32,7 @@ class Results(msgspec.Struct):
     version: int
     suite: str
     results: list[Row]
+    settings: dict[str, Any] = {}
 
 
 def figures(rows: Sequence[Row]) -> dict[str, Any]:
@@ -89,11 +90,18 @@ def compare(first: Results, second: Results) -> dict[str, Any]:
         steps = [float(y) - float(x) for x, y in pairs if x is not None and y is not None]
         changes[name] = {
             "mean": round(float(np.mean(steps)), 4) if steps else None,
-            "interval": _interval(steps),
+            "interval": _paired(old[name], new[name])
+            if isinstance(old[name][0], bool)
+            else _interval(steps),
         }
     fixed, broken = len(fates["fixed"]), len(fates["broken"])
     return {
         "suite": first.suite,
+        "other_settings": {
+            k: [v, second.settings.get(k)]
+            for k, v in first.settings.items()
+            if v != second.settings.get(k)
+        },
         "paired": len(seeds),
         "unpaired": sorted(a.keys() ^ b.keys()),
         "a": figures([a[seed] for seed in seeds]),
@@ -115,10 +123,18 @@ def _columns(rows: Sequence[Row]) -> dict[str, list[Any]]:
     }
 
 
+def _paired(before: list[bool], after: list[bool]) -> list[float]:
+    """Of the change in a share, by Bonett and Price's adjusted Wald interval."""
+    count, steps = len(before) + 2, np.subtract(after, before, dtype=int)
+    gained, lost = ((np.sum(steps == sign) + 1) / count for sign in (1, -1))
+    spread = 1.96 * np.sqrt((gained + lost - (gained - lost) ** 2) / count)
+    return [round(float(np.clip(gained - lost + side * spread, -1, 1)), 4) for side in (-1, 1)]
+
+
 def _interval(values: list[Any]) -> list[float] | None:
     if values and isinstance(values[0], bool):
         ends = stats.binomtest(sum(values), len(values)).proportion_ci(method="wilson")
-    elif len(values) > 1:
+    elif len(set(values)) > 1:  # of values that are all the same, resampling tells nothing
         resampled = np.random.default_rng(0).choice(values, (4000, len(values))).mean(axis=1)
         ends = np.percentile(resampled, (2.5, 97.5))
     else:

@@ -20,6 +20,7 @@ _COLOR_ENCODINGS = {
     "bgra8": (4, cv2.COLOR_BGRA2RGB),
 }
 _DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
+PICTURE_KINDS = tuple(f"sensor_msgs/msg/{k}" for k in ("Image", "CompressedImage", "PointCloud2"))
 _COORDINATES = {7: "f4", 8: "f8"}  # PointField's FLOAT32 and FLOAT64
 _DEPTH_HEADER = struct.Struct("<iff")  # of compressedDepth: format, and two quantisation figures
 
@@ -51,13 +52,16 @@ def frame_messages(frame: RgbdFrame) -> tuple[Any, Any, Any]:
 
 
 def is_depth(image: Any) -> bool:
-    return "compressedDepth" in getattr(image, "format", "") or (
-        getattr(image, "encoding", "") in _DEPTH_ENCODINGS
-    )
+    return _encoding(image) in _DEPTH_ENCODINGS
 
 
 def is_color(image: Any) -> bool:
-    return not is_depth(image) and getattr(image, "encoding", "rgb8") in _COLOR_ENCODINGS
+    return _encoding(image) in (*_COLOR_ENCODINGS, "jpeg", "jpg", "png")
+
+
+def _encoding(image: Any) -> str:
+    """A compressed image's format is as in "16UC1; compressedDepth png", or only "jpeg"."""
+    return str(image.format.partition(";")[0] if hasattr(image, "format") else image.encoding)
 
 
 def pinhole_of(info: Any) -> Pinhole:
@@ -110,11 +114,12 @@ def points_of(message: Any) -> Array:
 
 
 def _unpacked_depth(message: Any, depth_scale: float) -> Array:
-    packed = np.frombuffer(message.data, np.uint8)[_DEPTH_HEADER.size :]
+    headed = "compressedDepth" in message.format
+    packed = np.frombuffer(message.data, np.uint8)[_DEPTH_HEADER.size * headed :]
     pixels = cv2.imdecode(packed, cv2.IMREAD_ANYDEPTH) if len(packed) else None
-    if pixels is None:
-        raise PerceptionError(f"the '{message.format}' depth image is not PNG")
-    if not message.format.startswith("32FC1"):
+    if pixels is None or pixels.dtype != np.uint16:
+        raise PerceptionError(f"the '{message.format}' depth image is no 16-bit PNG")
+    if not (headed and _encoding(message) == "32FC1"):
         return np.asarray(pixels * np.float32(depth_scale))
     _, gain, offset = _DEPTH_HEADER.unpack_from(message.data)
     return np.where(pixels > 0, gain / (pixels.astype(np.float32) - offset), 0).astype(np.float32)

@@ -42,7 +42,7 @@ class CameraInput(CameraFeed):
         self._node = node
         self._types = {
             color: CompressedImage if color.endswith("/compressed") else Image,
-            depth: CompressedImage if depth.endswith("/compressedDepth") else Image,
+            depth: CompressedImage if "/compressed" in depth else Image,
             info: CameraInfo,
         } | ({depth: PointCloud2} if parameters.cloud_topic else {})
         self._subscriptions: dict[str, Any] = {}

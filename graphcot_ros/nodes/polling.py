@@ -15,7 +15,7 @@ from graphcot_ros.robot.joint_states import JointStates
 from graphcot_ros.robot.profile import load_profile
 
 
-class _NeverExecuted(MutuallyExclusiveCallbackGroup):
+class NeverExecuted(MutuallyExclusiveCallbackGroup):
     def can_execute(self, entity: object) -> bool:
         return False
 
@@ -42,7 +42,7 @@ class Polled:
             topic,
             lambda _: None,
             QoSProfile(depth=depth, reliability=policy, durability=lasting),
-            callback_group=_NeverExecuted(),
+            callback_group=NeverExecuted(),
         )
 
     def take(self, raw: bool = False) -> list[Any]:

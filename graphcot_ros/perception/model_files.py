@@ -32,6 +32,10 @@ def model_folder(model: str, parameter: str) -> Path:
     return folder
 
 
+def is_here(model: str) -> bool:
+    return Path(model).expanduser().is_dir() or bool(_cached(model))
+
+
 def _cached(model: str) -> Path | None:
     try:
         folder = Path(snapshot_download(model, allow_patterns=_PATTERNS, local_files_only=True))

@@ -164,6 +164,10 @@ def resolve_parameters(arguments: LaunchArguments, calibrated: bool = True) -> G
 
 
 def _of_backend(arguments: LaunchArguments) -> dict[str, Any]:
+    if arguments.record.lower() in ("0", "1", "no", "yes", "off", "on", "none"):
+        raise BadInputError(
+            f"The argument 'record' cannot be '{arguments.record}': use true, false or a folder."
+        )
     record = {"true": f"graphcot_{datetime.now():%Y_%m_%d-%H_%M_%S}", "false": ""}.get(
         arguments.record.lower(), arguments.record
     )

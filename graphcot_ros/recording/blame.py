@@ -26,7 +26,7 @@ _SOURCES = {
     topics.OBSTACLES: PERCEPTION,
     "calibration": PERCEPTION,
 }
-_SILENCES = ("interrupted", "lost", "stopped", "waiting")
+SILENCES = ("interrupted", "lost", "stopped", "waiting")
 _PEOPLE = ("cancelled", "not_taken", "unconfirmed", "left_hand", "dispenser_failed", "busy")
 _SEEN_WRONG = {
     "not_found": "the graph has no such object; if it was there, it was missed or misnamed",
@@ -52,9 +52,11 @@ def blame(turn: Turn, kinematics: Kinematics) -> Blame | None:
     if not turn.failed:
         return None
     outcome = turn.outcome
+    if turn.abandoned:
+        return Blame(REASONING, "the planner fell silent, or was restarted, during the task")
     if turn.running:
         return Blame(NOBODY, "the recording ends before the task does")
-    if outcome.cause in _SILENCES:
+    if outcome.cause in SILENCES:
         return _of_source(turn.controller.stop_reason or outcome.reply)
     # Later attempts start from what the first one left behind.
     troubles = [m for _, m in turn.chain if m.kind == "retry" and m.cause != "rechecked"]
@@ -71,7 +73,7 @@ def blame(turn: Turn, kinematics: Kinematics) -> Blame | None:
             CONTROL, f"in '{stuck.subgoal.words}' the fingers did not follow their command"
         )
     if steps and cause == "timeout":
-        return _of_lateness(steps[-1], kinematics)
+        return of_lateness(steps[-1], kinematics)
     if cause in _SEEN_WRONG:
         return Blame(PERCEPTION, _SEEN_WRONG[cause])
     if steps and (hold := steps[-1].hold):
@@ -138,7 +140,7 @@ def _fingers_stuck(step: Step) -> bool:
     return bool(asked and abs(wanted - began) > 0.01 and abs(ended - began) < FINGERS_MOVED_M)
 
 
-def _of_lateness(step: Step, kinematics: Kinematics) -> Blame:
+def of_lateness(step: Step, kinematics: Kinematics) -> Blame:
     subgoal, words = step.subgoal, f"in '{step.subgoal.words}'"
     if step.aimed_at is None:
         return Blame(POLICY, f"{words} no chunk came")

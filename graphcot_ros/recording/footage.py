@@ -19,6 +19,7 @@ from graphcot_ros.recording.reading import read_bag
 from graphcot_ros.robot.frames import TransformBuffer
 from graphcot_ros.robot.profile import load_profile
 
+TF_SURVEY_S = 60.0  # for an arm whose driver was started after the camera
 SURVEY_S = 3.0  # from when a camera is complete, for its other topics and its TF to appear
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO, _CLOUD = "sensor_msgs/msg/CameraInfo", "sensor_msgs/msg/PointCloud2"
@@ -42,9 +43,11 @@ class Footage:
     def __init__(self, parameters: PlayerParameters) -> None:
         self.path, self._profile = Path(parameters.bag).expanduser(), load_profile(parameters.robot)
         self.description = ""
-        self.made_up_base = False
+        self.made_up_base, self.waited_s = False, 0.0
         self._parameters = parameters
+        self._static: list[Transform] = []  # of the bag, which hold from its start
         self._added: list[Transform] = []
+        self._root = ""  # of the camera's tree
         self._followed: list[str] = []  # frames whose TF has to cover an image's stamp
         self.camera = self._find_camera()
         self._place()
@@ -55,11 +58,10 @@ class Footage:
         replaced, frames = {each.child for each in self._added}, list[RgbdFrame]()
 
         def consume(frame: RgbdFrame) -> None:
-            if self._followed:
-                transforms.lookup(self._profile.base_frame, self._followed, frame.stamp)
+            transforms.lookup(self._root, self._followed, frame.stamp)
             frames.append(frame)
 
-        due, time, seen, added = 0.0, 0.0, False, self._added
+        due, time, seen, added, first = 0.0, 0.0, False, self._static + self._added, None
         for time, entry in read_bag(self.path):
             is_tf = entry.topic in (topics.TF, topics.TF_STATIC)
             heard = (
@@ -73,7 +75,9 @@ class Footage:
                 yield time, heard
             feed.keep(entry)
             relevant = is_tf or entry.topic in feed.topics
+            first = time if first is None and entry.topic in feed.topics else first
             if relevant and time >= due and feed.feed(transforms, consume):
+                self.waited_s = self.waited_s if seen else time - (first or time)
                 due, seen = time + 0.9 / rate_hz, True
                 yield time, frames.pop()
         if feed.feed(transforms, consume):
@@ -109,6 +113,7 @@ class Footage:
                 key=lambda topic: (
                     frames[topic] != frames.get(beside),
                     not any(frames[topic] == frames[each] for each in found["depth"]),
+                    "/compressed" in topic,
                     -SequenceMatcher(None, topic, beside).ratio(),
                     topic,
                 ),
@@ -127,28 +132,47 @@ class Footage:
 
     def _place(self) -> None:
         base, tool = self._profile.base_frame, self._profile.tool_link
-        transforms, frame = self._opening()
-        optical, has_arm = frame.frame_id, base in transforms.ancestors(tool)
-        root = transforms.ancestors(optical)[-1]
-        self._followed = [optical, *[tool] * has_arm]
+        tree, optical = self._survey_tf()
+        root, has_arm = tree.ancestors(optical)[-1], base in tree.ancestors(tool)
+        linked = root == tree.ancestors(base)[-1]
+        self._root, self._followed = root, []
         if self._parameters.file:
             calibration = read_calibration(Path(self._parameters.file).expanduser())
-            self._added = [rehung(calibration, transforms, frame)]
-        elif root != transforms.ancestors(base)[-1] and has_arm:
+            self._added = [rehung(calibration, *self._opening())]
+        elif has_arm and not linked:
             raise BadInputError(
                 f"The TF in {self.path} does not link {optical} to {base}: give calibration:=FILE."
             )
-        elif root != transforms.ancestors(base)[-1]:
+        elif not linked:
+            self._followed = [optical]
+            transforms, frame = self._opening()
             try:
                 view = place_camera(frame)[0]
-                root_from_camera = transforms.lookup(root, [optical], frame.stamp)[optical]
-            except (PerceptionError, TransformError) as error:
+            except PerceptionError as error:
                 raise BadInputError(f"The bag {self.path} cannot be used: {error}.") from None
+            root_from_camera = transforms.lookup(root, [optical], frame.stamp)[optical]
             self.made_up_base = True
             self._added = [
                 Transform(None, root, base, root_from_camera @ invert(view.base_from_camera)),
                 Transform(None, base, SceneGraphParameters.user_frame, make_pose(view.eye)),
             ]
+        self._root, self._followed = base, [optical, *[tool] * has_arm]
+
+    def _survey_tf(self) -> tuple[TransformBuffer, str]:
+        """Which frame hangs from which, and the images' own frame."""
+        tree, optical, start, static = TransformBuffer(), "", None, dict[str, Transform]()
+        base, tool = self._profile.base_frame, self._profile.tool_link
+        for time, entry in read_bag(self.path):
+            if entry.topic in (topics.TF, topics.TF_STATIC):
+                tree.add(heard := transforms_in(entry))
+                static = {each.child: each for each in heard if each.stamp is None} | static
+            elif entry.topic == self.camera.color_topic and start is None:
+                optical, start = entry.message.header.frame_id.lstrip("/"), time
+            whole = base in tree.ancestors(tool) and base in tree.ancestors(optical)
+            if whole or (start is not None and time > start + TF_SURVEY_S):
+                break
+        self._static = list(static.values())
+        return tree, optical
 
     def _opening(self) -> tuple[TransformBuffer, RgbdFrame]:
         """The first seconds' TF, and a frame from their middle: a camera's first are often poor."""

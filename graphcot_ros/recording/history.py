@@ -11,6 +11,8 @@ from graphcot_ros.messages.cdr import Entry
 from graphcot_ros.messages.motion import chunk_of, status_of, subgoal_of
 from graphcot_ros.recording import layout
 
+PLANNER_SILENCE_S = 3.0
+
 
 @dataclass
 class Step:
@@ -35,18 +37,21 @@ class Turn:
     outcome: Any = None  # the last Outcome message
     chain: list[tuple[float, Any]] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    abandoned: bool = False  # its planner died or was restarted
     controller: ControllerStatus = field(default_factory=ControllerStatus)  # at its end
 
     @property
     def running(self) -> bool:
         it = self.outcome
-        return bool(it and it.task_id and it.status == "planned" and not it.finished)
+        return bool(
+            it and it.task_id and it.status == "planned" and not (it.finished or self.abandoned)
+        )
 
     @property
     def failed(self) -> bool:
-        it = self.outcome
+        it, unfinished = self.outcome, self.running or self.abandoned
         return bool(
-            it and (self.running or it.status == "refused" or (it.finished and not it.success))
+            it and (unfinished or it.status == "refused" or (it.finished and not it.success))
         )
 
 
@@ -54,13 +59,18 @@ class History:
     def __init__(self) -> None:
         self.turns: list[Turn] = []
         self._step: Step | None = None
-        self._status = ControllerStatus()
+        self._status, self._planner_heard = ControllerStatus(), 0.0
 
     def take(self, time: float, entry: Entry) -> None:
         step, task = self._step, next((each for each in self.turns[::-1] if each.running), None)
         undecided = next((each for each in self.turns if not each.outcome), None)
         if step:
             step.end = time
+        restarted = False
+        if entry.topic == layout.PLANNER_CALLS:
+            self._planner_heard, restarted = time, entry.message.number == 0
+        if task and (restarted or time - self._planner_heard > PLANNER_SILENCE_S):
+            task.abandoned, self._step = True, None
         if entry.topic == layout.INSTRUCTION:
             self.turns.append(Turn(entry.message.data, time))
         elif entry.topic == layout.CONTROLLER:
@@ -69,8 +79,11 @@ class History:
                 step.hold = self._status.hold
         elif entry.topic in (layout.OUTCOME, topics.REASONING):
             message = entry.message
-            own = task and message.task_id == task.outcome.task_id
-            if turn := task if own else undecided:
+            last = next(
+                (each for each in self.turns[::-1] if each.outcome and each.outcome.task_id), None
+            )
+            own = last and message.task_id == last.outcome.task_id and (task or not undecided)
+            if turn := last if own else undecided:
                 self._add(turn, time, entry.topic, message)
         elif entry.topic == layout.SUBGOAL:
             subgoal, self._step = subgoal_of(entry.message), None
@@ -94,7 +107,7 @@ class History:
 
     def _add(self, turn: Turn, time: float, topic: str, message: Any) -> None:
         if topic == layout.OUTCOME:
-            turn.outcome, turn.controller = message, self._status
+            turn.outcome, turn.controller, turn.abandoned = message, self._status, False
             return
         turn.chain.append((time, message))
         if self._step and message.kind in ("retry", "result") and message.cause != "done":

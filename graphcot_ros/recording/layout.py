@@ -1,6 +1,6 @@
 """The topics of a recording that are its own.
 
-Whatever a node or a driver would act on is under `RECORDED`, so that playing a bag moves no arm.
+Whatever would set an arm in motion is under `RECORDED`, so that playing a bag commands none.
 """
 
 import json
@@ -28,6 +28,7 @@ CALIBRATION = f"{RECORDED}/calibration_status"
 LESSONS = f"{RECORDED}/taught_objects"
 MEMORY = f"{RECORDED}/memory"
 LOAD = f"{RECORDED}/load"
+THINNED = f"{RECORDED}/thinned"
 EARLIER_GRAPH = f"{RECORDED}/earlier/scene_graph"
 EARLIER_INSTRUCTION = f"{RECORDED}/earlier/instruction"
 # Of these, the last one from before a recording began still holds.

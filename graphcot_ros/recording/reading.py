@@ -1,5 +1,6 @@
 """Reads any rosbag2, as a folder or as one of its files, a message at a time."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -38,10 +39,13 @@ def _files(path: Path) -> list[Path]:
         raise BadInputError(f"There is no bag at {path}: {_FIX}.")
     if path.suffix == ".bag" and path.is_file():
         raise BadInputError(f"{path} is a ROS 1 bag: convert it with `rosbags-convert`.")
-    if (path / METADATA).is_file():
-        described = read_yaml(path / METADATA, "bag's metadata", _FIX)
-        if described["rosbag2_bagfile_information"].get("compression_format"):
-            return [path]
+    folder = path if path.is_dir() else path.parent
+    if (folder / METADATA).is_file():
+        described = read_yaml(folder / METADATA, "bag's metadata", _FIX).get(
+            "rosbag2_bagfile_information", {}
+        )
+        if described.get("compression_format"):
+            return [folder]
     # By the folder's content, since a recorder that was killed leaves no metadata.
     files = [*path.glob("*.mcap"), *path.glob("*.db3")] if path.is_dir() else [path]
     if not files:
@@ -69,9 +73,12 @@ def _stream(file: Path) -> Iterator[tuple[float, Entry]]:
 
 
 def _through_rosbags(path: Path) -> Iterator[tuple[float, Entry]]:
-    with Reader(path) as reader:
-        for connection, time_ns, raw in reader.messages():
-            yield time_ns * 1e-9, Entry(connection.topic, connection.msgtype, bytes(raw))
+    with tempfile.TemporaryDirectory(prefix="graphcot_") as folder:
+        # It opens a database by URI, in which `#` and `?` would end the path.
+        (link := Path(folder, "bag" + path.suffix * path.is_file())).symlink_to(path.absolute())
+        with Reader(link) as reader:
+            for connection, time_ns, raw in reader.messages():
+                yield time_ns * 1e-9, Entry(connection.topic, connection.msgtype, bytes(raw))
 
 
 def recorded_configurations(path: Path) -> dict[str, dict[str, Any]]:

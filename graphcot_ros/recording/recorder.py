@@ -14,15 +14,14 @@ from graphcot_ros.core.parameters import RecorderParameters
 from graphcot_ros.messages.cdr import Entry
 from graphcot_ros.messages.drivers import joint_state_messages
 from graphcot_ros.recording import layout
-from graphcot_ros.recording.failures import REFUSAL, TASK, Failures
+from graphcot_ros.recording.failures import REFUSAL, TASK, Failures, mark
 from graphcot_ros.recording.lead_in import LeadIn
 from graphcot_ros.recording.writing import BagWriter
 from graphcot_ros.robot.profile import load_profile
 
 FLUSH_S = 0.4
 TAIL_S = 1.0  # after a failure, in which the arm comes to rest
-PART_SHARE = 0.25  # of the budget; a longer record goes on in another bag
-_HEADROOM = 30 * 10**6  # for what is written between two flushes
+PLANNER_SILENCE_S = 5.0
 _PATIENCE_S = 120.0  # for the arm's clock
 
 
@@ -40,13 +39,14 @@ class Recorder:
         self._unclocked: list[tuple[Entry, float]] | None = []
         self._asked: BagWriter | None = None
         self._record: BagWriter | None = None  # of the running task, until that has succeeded
-        self._parts: list[Path] = []
         self._kind, self._keeps, self._running = REFUSAL, False, False
-        self._ends_at = self._flushed_at = 0.0
+        self._ends_at = self._flushed_at = self._planner_heard = 0.0
         if parameters.record_dir:
             folder = Path(parameters.record_dir).expanduser().absolute()
             try:
                 self._asked = BagWriter(folder)
+                if parameters.record_unasked:
+                    mark(folder, TASK)
             except OSError as error:
                 raise BadInputError(
                     f"Cannot record to {folder} ({error.strerror}): name a new folder."
@@ -79,6 +79,10 @@ class Recorder:
             self.lead_in.add(entry, time_ns, now)
             if entry.topic == layout.OUTCOME:
                 self._follow(entry, now)
+            elif entry.topic == layout.PLANNER_CALLS:
+                self._planner_heard = now
+                if self._running and entry.message.number == 0:  # it was restarted
+                    self._fail(now)
 
     def step(self, now: float) -> None:
         if now - self._flushed_at < FLUSH_S:
@@ -87,15 +91,13 @@ class Recorder:
         if self._asked:
             with self._writing_asked():
                 self._asked.flush()
+        if self._running and now - self._planner_heard > PLANNER_SILENCE_S:
+            self._fail(now)
         if record := self._record:
             with self._writing_record():
-                self._failures.prune(_HEADROOM, record.folder)
                 record.flush()
                 if not self._running and now > self._ends_at:
                     self._close_record()
-                elif record.size > PART_SHARE * self._failures.budget:
-                    record.close()
-                    self._open_record()
 
     def close(self) -> None:
         self._begin()
@@ -114,28 +116,34 @@ class Recorder:
     def _follow(self, entry: Entry, now: float) -> None:
         """A task is written as it runs, so that it is there even if everything is killed."""
         outcome = entry.message
-        starts = outcome.status == "planned" and bool(outcome.task_id) and not outcome.finished
-        failed = outcome.finished and not outcome.success
-        self._running = starts or (self._running and not outcome.finished)
-        refused = outcome.status == "refused" and not self._running
-        if failed or refused:
-            self._keeps, self._ends_at = True, now + TAIL_S * failed
-        with self._writing_record():
-            if starts or refused:
-                self._kind = TASK if starts else self._kind
-                self._failures.mark((self._record or self._open_record()).folder, self._kind)
-            elif outcome.finished and not self._keeps:
-                self._close_record()
+        if outcome.finished and not outcome.success:
+            self._fail(now)
+        elif outcome.finished:
+            self._running = False
+            if not self._keeps:
+                with self._writing_record():
+                    self._close_record()
+        elif outcome.status == "planned" and outcome.task_id:
+            self._running, self._planner_heard = True, now
+            self._open_record(TASK)
+        elif outcome.status == "refused" and not self._running:
+            self._keeps = True
+            self._open_record(self._kind)
 
-    def _open_record(self) -> BagWriter:
-        self._record = record = self._failures.begin(self._kind)
-        self._parts.append(record.folder)
-        for entry, time_ns in self.lead_in:
-            record.write(entry, time_ns)
-        self._failures.prune(record.size + _HEADROOM, record.folder)
-        record.flush()
-        self._problems.pop("failures", None)
-        return record
+    def _fail(self, now: float) -> None:
+        self._running, self._keeps, self._ends_at = False, True, now + TAIL_S
+        self._open_record(TASK)  # afresh, if the disk was full for a while
+
+    def _open_record(self, kind: str) -> None:
+        """One that is open already goes on."""
+        with self._writing_record():
+            fresh, self._kind = self._record is None, kind
+            self._record = record = self._record or self._failures.begin()
+            mark(record.folder, kind)
+            for entry, time_ns in self.lead_in if fresh else ():
+                record.write(entry, time_ns)
+            record.flush()
+            self._problems.pop("failures", None)
 
     def _close_record(self) -> None:
         if self._record and (self._keeps or self._running):
@@ -143,14 +151,13 @@ class Recorder:
             self._failures.prune()
             self._on_kept(self._record.folder)
         elif self._record:
-            for part in self._parts:
-                shutil.rmtree(part, ignore_errors=True)
+            shutil.rmtree(self._record.folder)
         self._forget_record()
 
     def _forget_record(self) -> None:
         if self._record:
             self._record.abandon()
-        self._record, self._parts, self._kind, self._keeps = None, [], REFUSAL, False
+        self._record, self._kind, self._keeps = None, REFUSAL, False
 
     @contextmanager
     def _writing_asked(self) -> Iterator[None]:

@@ -118,7 +118,7 @@ class _Film:
         parameters = CameraParameters(**known)
         self._camera = CameraFeed(parameters.cameras.split(",")[0].strip(), parameters)
         self._base_frame, self._transforms = profile.base_frame, TransformBuffer()
-        self._buffer = io.BytesIO()
+        self._buffer, self._stamp = io.BytesIO(), -1.0
         self._video = Mp4(self._buffer, quality=30)
         self._frame: tuple[float, RgbdFrame] | None = None  # waits for the graph made from it
 
@@ -140,7 +140,8 @@ class _Film:
                 self._show(None, ())
                 with contextlib.suppress(GraphCotError):
                     frame = self._camera.newest(self._transforms)
-                    self._frame = (time, frame) if frame else None
+                    if frame and frame.stamp != self._stamp:  # a long record leaves frames out
+                        self._frame, self._stamp = (time, frame), frame.stamp
 
     def finish(self) -> str:
         """The video in Base64; nothing if there was no frame."""

@@ -1,14 +1,17 @@
 """How what is computed today differs from what was recorded, in words; nothing if it does not."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from graphcot_ros.core import topics
-from graphcot_ros.core.geometry import pose_error
+from graphcot_ros.core.geometry import Array, pose_error
+from graphcot_ros.core.obstacles import KEEP_OUT, OWNER
 from graphcot_ros.messages.cdr import Entry
 from graphcot_ros.messages.geometry import pose_of
+from graphcot_ros.perception.surroundings import USER_MOVED_M
 from graphcot_ros.recording import layout
 from graphcot_ros.scene.appearance import overlap
 from graphcot_ros.scene.graph import Edge, Node, SceneGraph
@@ -23,7 +26,7 @@ ALIKE = 0.25
 
 
 def graph_difference(then: SceneGraph, now: SceneGraph, exact: bool) -> str:
-    return next(_exact(then, now) if exact else _plain(then, now), "")
+    return next(chain((_exact if exact else _plain)(then, now), _given(then, now)), "")
 
 
 def result_difference(then: Entry | None, now: Entry | None) -> str:
@@ -32,6 +35,9 @@ def result_difference(then: Entry | None, now: Entry | None) -> str:
         old, new = then.message, now.message
         distance, angle = pose_error(pose_of(old.pose), pose_of(new.pose))
         wider = new.gripper_width - old.gripper_width
+        for name in ("speed", "grip_force_n", "tolerance_m", "tolerance_rad"):
+            if (was := getattr(old, name)) != getattr(new, name):
+                return f"the step '{old.words}' has {name} {getattr(new, name)}, and had {was}"
         if distance > SAME_M or angle > SAME_RAD or abs(wider) > SAME_M:
             return (
                 f"the step '{old.words}' is {distance * 1000:.1f} mm and {np.degrees(angle):.1f}° "
@@ -55,6 +61,24 @@ def _exact(then: SceneGraph, now: SceneGraph) -> Iterator[str]:
             yield f"{old.caption} has other grasps"
     yield from _unpaired(then, now, 0.0)
     yield from _lone_edges(then, now, 0.0, set(then.nodes))
+    if not _same(then.obstacles.solids, now.obstacles.solids):
+        yield "the obstacles differ"
+
+
+def _given(then: SceneGraph, now: SceneGraph) -> Iterator[str]:
+    """What the user has told perception."""
+    for old, new in _pairs(then, now):
+        if old.lesson != new.lesson:
+            yield f"{old.caption} is now {new.caption}, as it was taught"
+    solids = (graph.obstacles.solids for graph in (then, now))
+    if not _same(*(rows[rows[:, OWNER] == KEEP_OUT] for rows in solids)):
+        yield "the keep-out zones differ"
+    if np.linalg.norm(then.user_position - now.user_position) > 2 * USER_MOVED_M:
+        yield "the user stands elsewhere"
+
+
+def _same(first: Array, second: Array) -> bool:
+    return first.shape == second.shape and bool(np.allclose(first, second, atol=SAME_M))
 
 
 def _plain(then: SceneGraph, now: SceneGraph) -> Iterator[str]:

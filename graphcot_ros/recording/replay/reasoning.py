@@ -54,6 +54,7 @@ class PlannerReplay:
     ) -> None:
         """`instruction` takes the place of the first recorded one."""
         self.exchanges: list[Exchange] = []
+        self.unfollowed = False  # the bag has results of a task that could not be recomputed
         self._parameters, self._meaning, self._on_difference = parameters, meaning, on_difference
         self._instruction, self._memory_file = instruction, scratch / "memory.json"
         if parameters.memory_file:  # a copy, so that replay never changes it
@@ -126,6 +127,7 @@ class PlannerReplay:
 
     def _compare(self, time: float, recorded: Entry | None) -> None:
         now = self._results.popleft() if self._results else None
+        self.unfollowed |= bool(recorded and recorded.topic == layout.OUTCOME and not self._in_step)
         if recorded and (outcome := _decision_in(recorded)) and self._in_step:
             next(
                 filter(lambda each: not each.recorded, self.exchanges), Exchange("")

@@ -12,8 +12,9 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError, PerceptionError, TransformError
 from graphcot_ros.core.parameters import PlannerParameters, PlayerParameters, SceneGraphParameters
 from graphcot_ros.core.settings import build_settings
-from graphcot_ros.messages.scene import graph_of
+from graphcot_ros.messages.scene import graph_message, graph_of
 from graphcot_ros.perception.lessons import open_lessons
+from graphcot_ros.perception.model_files import is_here
 from graphcot_ros.perception.models import Models
 from graphcot_ros.perception.stage import Perception
 from graphcot_ros.reasoning.assembly import assemble
@@ -29,6 +30,7 @@ from graphcot_ros.scene.graph import SceneGraph
 # A bag must not make this machine run a file or call a server. It holds the two stores itself.
 _ONLY_IF_GIVEN = ("skill_files", "language_url", "language_model")
 _IN_THE_BAG = ("objects_file", "memory_file")
+_MODELS = ("model", "mask_model", "detector_model")
 T = TypeVar("T")
 
 
@@ -92,6 +94,17 @@ class Replayer:
                 )
         known = {each.name for each in fields(kind)} - {*_ONLY_IF_GIVEN, *_IN_THE_BAG}  # type: ignore[arg-type]
         values = {name: value for name, value in recorded.items() if name in known}
+        for name in _MODELS:
+            model = values.get(name)
+            if (
+                model
+                and name not in changes
+                and model != getattr(kind, name)
+                and not is_here(str(model))
+            ):
+                raise BadInputError(
+                    f"The bag's {name} is not on this machine: give {name}:={model} to fetch it."
+                )
         values["robot"] = layout.robot_of(recorded, changes.get("robot", ""))
         return build_settings(kind, values | dict(changes), f"{node} parameter")
 
@@ -104,7 +117,7 @@ class Replayer:
     ) -> Models:
         result, start = self._result, next(islice(read_bag(path), 1))[0]
         calibration = read_calibration(Path(player.file).expanduser()) if player.file else None
-        models, found = self._load_models(camera), dict[str, Difference]()
+        models, found, thinned = self._load_models(camera), dict[str, Difference](), False
 
         def differs(stage: str, time: float, text: str) -> None:
             found.setdefault(stage, Difference(stage, round(time - start, 3), text))
@@ -119,18 +132,22 @@ class Replayer:
                 self._instruction,
             )
             for time, entry in read_bag(path):
-                perception.take(entry)
+                thinned |= entry.topic == layout.THINNED
+                if not thinned:
+                    perception.take(entry)
                 reasoning.take(time, entry)
                 if entry.topic != topics.SCENE_GRAPH:
                     continue
                 recorded = graph_of(entry.message)
-                today = result.graph = perception.graph(recorded)
+                today = None if thinned else perception.graph(recorded)
+                result.graph = today or result.graph
                 if today and (text := graph_difference(recorded, today, perception.exact)):
                     differs("perception", time, text)
-                elif perception.trouble and not (today or "the bag lacks" in perception.trouble):
+                elif perception.exact and not (today or thinned):
                     differs("perception", time, f"there is no graph: {perception.trouble}")
-                # While they agree, the planner is judged on the very graph that it had.
-                reasoning.on_graph(today if today and "perception" in found else recorded)
+                # Graphs that agree only roughly would give the planner other grasps.
+                fresh = today if perception.exact or "perception" in found else None
+                reasoning.on_graph(graph_of(graph_message(fresh, "")) if fresh else recorded)
             reasoning.finish()
         if not (result.graph or found):
             raise BadInputError(
@@ -139,6 +156,14 @@ class Replayer:
         result.compared, result.exact, result.frames = True, perception.exact, perception.frames
         result.differences = sorted(found.values(), key=lambda each: each.time_s)
         result.exchanges = reasoning.exchanges
+        if thinned:
+            result.notes.append(
+                f"The task was too long to keep whole: {result.frames} frames were compared."
+            )
+        if reasoning.unfollowed:
+            result.notes.append(
+                "A task that began before the bag, or whose calls were lost, was not compared."
+            )
         return models
 
     def _watch(self, footage: Footage, parameters: SceneGraphParameters) -> Models:
@@ -162,6 +187,10 @@ class Replayer:
                 result.graph, result.frames = perception.graph(), result.frames + 1
             except (PerceptionError, TransformError) as error:
                 trouble = "it lacks " * isinstance(error, TransformError) + str(error)
+        if footage.waited_s > 1:
+            result.notes.append(
+                f"The first {footage.waited_s:.0f} s of frames have no TF, and were skipped."
+            )
         if result.graph is None:
             raise BadInputError(f"No frame in {footage.path} gives a graph: {trouble}.")
         return models
