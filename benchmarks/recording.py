@@ -2,9 +2,7 @@
 
 import contextlib
 import json
-import os
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from graphcot_ros.core import topics
 from graphcot_ros.core.parameters import RecorderParameters, SceneGraphParameters
@@ -74,14 +73,16 @@ def replay(folder: Path) -> dict[str, Any]:
             session.wait(seconds - session.now)
         for command in (["replay"], ["report", "--out", str(folder / "report.html")]):
             start = time.monotonic()
-            process = subprocess.Popen(
-                [sys.executable, "-m", "graphcot_ros.cli", *command, str(bag)], stdout=sys.stderr
-            )
-            _, status, usage = os.wait4(process.pid, 0)
+            program = [sys.executable, "-m", "graphcot_ros.cli", *command, str(bag)]
+            process, peak = psutil.Popen(program, stdout=sys.stderr), 0
+            while process.poll() is None:
+                with contextlib.suppress(psutil.Error):
+                    peak = max(peak, process.memory_info().rss)
+                time.sleep(0.05)
             report[f"{command[0]}_{seconds}_s"] = {
-                "status": status,
+                "status": process.returncode,
                 "seconds": round(time.monotonic() - start, 1),
-                "peak_mb": usage.ru_maxrss // 1000,
+                "peak_mb": peak // 10**6,
             }
     return report
 

@@ -14,6 +14,7 @@ from graphcot_ros.messages.cdr import Entry, text_entry
 from graphcot_ros.messages.geometry import tf_message
 from graphcot_ros.messages.motion import chunk_message, tracking_message
 from graphcot_ros.messages.pairing import CameraFeed
+from graphcot_ros.messages.scene import graph_of
 from graphcot_ros.perception.lessons import Lessons
 from graphcot_ros.perception.models import Models
 from graphcot_ros.pipeline.session import TASK_TIMEOUT_S, Listener, Outcome
@@ -249,6 +250,8 @@ class Lockstep:
             self._perception_problem = str(error)
             return
         self.graph = self.perception.graph()
+        if entry := self.perception.graph_entry:  # to the last digit what a replay will give
+            self.graph = graph_of(entry.message)
         if self.graph:
             self.planner.inputs.on_graph(self.graph, self.now)
             self.controller.on_obstacles(self.graph.obstacles, self.now)

@@ -1,6 +1,7 @@
 """How what is computed today differs from what was recorded, in words; nothing if it does not."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -82,8 +83,18 @@ def _same(first: Array, second: Array) -> bool:
 
 
 def _plain(then: SceneGraph, now: SceneGraph) -> Iterator[str]:
-    """Only about what both see plainly."""
-    seen = set()
+    """Only about what both see plainly, which a filled container and its contents are not."""
+    filled = [then.nodes[edge.target].extent for edge in then.supports if edge.relation == "inside"]
+
+    def in_the_open(graph: SceneGraph) -> SceneGraph:
+        nodes = {
+            i: node
+            for i, node in graph.nodes.items()
+            if not any(box.covers(node.box.center[None], NEAR_M)[0] for box in filled)
+        }
+        return replace(graph, nodes=nodes)
+
+    then, now, seen = in_the_open(then), in_the_open(now), set()
     for old, new in _pairs(then, now):
         if min(old.certainty, new.certainty) >= PLAINLY_SEEN and not old.held:
             seen.add(old.id)
