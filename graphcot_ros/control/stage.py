@@ -28,6 +28,7 @@ OLDEST_OBSTACLES_S = 1.0  # by their stamp, when they come
 UNATTENDED_S = 2.0  # at rest for this long, the arm's controller may have been restarted
 _UNHEARD = CalibrationStatus(False, f"nothing on {topics.CALIBRATION}")
 TWO_CLOCKS_S = 3.0
+SLOWEST_CLOCK = 0.25  # of real time, for a simulator on a busy machine
 _TWO_CLOCKS = "the joint states are on two clocks: a bag or a second driver may be publishing"
 DISPLACED_RAD = 0.04  # more than sag: someone else has moved the arm
 
@@ -52,6 +53,8 @@ class Controller:
         self._described = self._foreign_description = False
         self._patience = dict.fromkeys((self._joints, topics.HORIZON, topics.SUBGOAL), PATIENCE_S)
         self._patience[topics.OBSTACLES] = parameters.obstacle_timeout_s
+        if not parameters.steady_clock:
+            self._patience = {topic: each / SLOWEST_CLOCK for topic, each in self._patience.items()}
         self._busy_at, self._jumps = -np.inf, (-np.inf, -np.inf)  # the clock's last two
         self._heard = dict.fromkeys(self._patience, -np.inf)
         self._subgoal, self._pursued = SubGoal(0), set[int]()  # the ids since it was last idle

@@ -53,6 +53,7 @@ _GAZEBO: dict[str, Any] = {
     "steady_clock": False,
     "obstacle_timeout_s": 1.0,
     "watchdog_s": 2.0,
+    "graph_timeout_s": 8.0,
 }
 _BAG: dict[str, Any] = {"dry_run": True, "arm_optional": True}
 
