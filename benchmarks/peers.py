@@ -9,9 +9,9 @@ import torch
 import transformers
 
 from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.networks import imagenet_input
 from graphcot_ros.core.observation import RgbdFrame
 from graphcot_ros.core.parameters import SAM_MODEL, SIGLIP_MODEL
-from graphcot_ros.perception.networks import imagenet_input
 
 
 def open3d_boxes(frame: RgbdFrame, base_from_camera: Array) -> list[Any]:

@@ -6,15 +6,32 @@ cd "$(dirname "$0")/.."
 
 fail() { echo "$1" >&2; exit 2; }
 
-if [ -n "${ROS_DISTRO:-}" ] && python3 -c 'import rclpy' 2>/dev/null; then
+# Prints the first of the Pythons for which the test holds.
+first_python() {
+  local test=$1 each
+  shift
+  for each in "$@"; do
+    if "$each" -c "import sys; $test" 2>/dev/null; then echo "$each"; return; fi
+  done
+  return 1
+}
+
+# Jazzy's own Python is 3.12, and OMPL has no build for any after 3.13.
+fits='sys.exit(not (3, 12) <= sys.version_info < (3, 14))'
+own="${XDG_CACHE_HOME:-$HOME/.cache}/graphcot_ros/python"
+if [ -n "${ROS_DISTRO:-}" ] && python=$(first_python 'import rclpy' ${PYTHON:-python3 /usr/bin/python3}); then
   [ "$ROS_DISTRO" = jazzy ] || fail "ROS 2 $ROS_DISTRO is sourced, but graphcot_ros is built for Jazzy: source Jazzy, or use a shell without ROS."
   ros=sourced
 else
   ros=wheels
+  if ! python=$(first_python "$fits" ${PYTHON:-python3 python3.13 python3.12} "$own/bin/python"); then
+    command -v micromamba >/dev/null ||
+      fail "This needs Python 3.13 or 3.12: install one and run \`make PYTHON=python3.13 …\`, or install micromamba, which then fetches one."
+    echo "Installing Python 3.13 from conda-forge into $own…"
+    micromamba create --yes --quiet --prefix "$own" --override-channels --channel conda-forge python=3.13
+    python="$own/bin/python"
+  fi
 fi
-python="${PYTHON:-python3}"
-"$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
-  fail "$("$python" -V) is too old: install Python 3.11 or newer, and run \`make PYTHON=python3.12 …\`."
 
 install_system_packages() {
   command -v apt-get >/dev/null || return 0
@@ -49,7 +66,7 @@ install_python_packages() {
   else
     echo "No ROS 2 is sourced. Installing ROS 2 Jazzy from wheels, and the Python packages, into .venv…"
     "$python" -m venv .venv
-    if "$python" -c 'import platform, sys; sys.exit((sys.platform, platform.machine()) != ("linux", "x86_64") or sys.version_info >= (3, 14))'; then
+    if "$python" -c 'import platform, sys; sys.exit((sys.platform, platform.machine()) != ("linux", "x86_64"))'; then
       "${pip[@]}" --quiet --no-deps --require-hashes -r requirements/ros-wheels.lock
     else
       echo "There are no ROS 2 wheels for this platform: the stages will run in one process."

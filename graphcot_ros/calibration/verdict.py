@@ -57,7 +57,9 @@ def judge(pairs: Pairs, camera: Array, marker: Array | None = None) -> Verdict:
     residuals = np.linalg.norm(pairs.errors(camera, marker), axis=1)
     rotation = pose_error(camera, refine(pairs, camera, marker).camera)[1]
     good = residuals.max() <= LARGEST_RESIDUAL_M and rotation <= LARGEST_ROTATION_RAD
-    cause = "" if good else _likely_cause(pairs, camera, marker, rotation > LARGEST_ROTATION_RAD)
+    cause = (
+        "" if good else _likely_cause(pairs, camera, marker, bool(rotation > LARGEST_ROTATION_RAD))
+    )
     if marker is None and pairs.least_turn < TELLING_TURN_RAD and cause in ("", "marker"):
         cause = "poses"
     return Verdict(residuals[np.argsort(pairs.order)], rotation, cause)

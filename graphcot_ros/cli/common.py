@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from typing import Any
 
@@ -16,11 +17,18 @@ from graphcot_ros.reasoning.phrases import Voice
 def launch_arguments(options: argparse.Namespace, **others: Any) -> LaunchArguments:
     given = {
         name: getattr(options, name)
-        for name in ("backend", "policy", "params_file", "model", "robot", "speed")
+        for name in ("backend", "policy", "checkpoint", "params_file", "model", "robot", "speed")
     }
     if (backend := given["backend"]) in ("real", "bag"):
         raise BadInputError(f"This needs a simulator: use `graphcot up backend:={backend}`.")
     return build_settings(LaunchArguments, given | {"confirm": "false"} | others, "option")
+
+
+def seed_range(text: str) -> range:
+    bounds = re.fullmatch(r"(\d{1,9}):(\d{1,9})", text.strip())
+    if not (seeds := range(int(bounds[1]), int(bounds[2])) if bounds else range(0)):
+        raise BadInputError(f"The seeds '{text}' are no range: write A:B with A below B.")
+    return seeds
 
 
 def chosen_domain(options: argparse.Namespace) -> int | None:

@@ -9,9 +9,9 @@ from graphcot_ros.cli.common import Console, launch_arguments, require_instructi
 from graphcot_ros.cli.sessions import Take, open_session
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.geometry import invert
+from graphcot_ros.core.model_files import fetch_models
 from graphcot_ros.evaluation.episode import Episode, run_episode
 from graphcot_ros.evaluation.suites import Task
-from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import resolve_parameters
 from graphcot_ros.pipeline.session import Listener, Session
 from graphcot_ros.reasoning.chain import ReasoningStep

@@ -4,15 +4,15 @@ import argparse
 import contextlib
 import json
 import os
-import re
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from graphcot_ros.cli.common import Console, launch_arguments, with_interval
+from graphcot_ros.cli.common import Console, launch_arguments, seed_range, with_interval
 from graphcot_ros.cli.sessions import Take, open_session
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.parameters import PolicyParameters
@@ -21,32 +21,42 @@ from graphcot_ros.core.settings import build_settings, require_known
 from graphcot_ros.evaluation.episode import Episode, run_episode, summarize
 from graphcot_ros.evaluation.results import FORMAT_VERSION, Row, figures
 from graphcot_ros.evaluation.suites import SUITES, suite_task
+from graphcot_ros.learning.workers import each_seed
 from graphcot_ros.pipeline.arguments import resolve_parameters
 from graphcot_ros.pipeline.session import Listener
 from graphcot_ros.robot.profile import load_profile
 from graphcot_ros.sim.scenes import make_scene
 from graphcot_ros.standalone.environment import enter_ros
 
-_SETTINGS = ("backend", "robot", "policy", "speed", "policy_delay", "params_file", "ros")
+_SETTINGS = (
+    "backend",
+    "robot",
+    "policy",
+    "checkpoint",
+    "speed",
+    "policy_delay",
+    "params_file",
+    "ros",
+)
 
 
 def run(options: argparse.Namespace) -> int:
     require_known(options.suite, SUITES, "suite")
-    bounds = re.fullmatch(r"(\d{1,9}):(\d{1,9})", options.seeds.strip())
-    seeds = range(int(bounds[1]), int(bounds[2])) if bounds else range(0)
-    if not seeds:
-        raise BadInputError(f"The seeds '{options.seeds}' are no range: write A:B with A below B.")
+    seeds = seed_range(options.seeds)
     out = _destination(options)
     options.ros |= options.backend == "gazebo"
+    if options.ros and options.cluster:
+        raise BadInputError("The ROS nodes run on this machine only: leave out --cluster.")
     if options.ros:
         enter_ros()
     console, episodes, rows = Console(options.json), [], []
-    for seed in seeds:
-        episode, row = _run_seed(options, seed)
+    for episode, row in each_seed(partial(_run_seed, options), seeds, options.cluster):
         episodes.append(episode)
         rows.append(row)
         verdict = "ok    " if episode.score.success else "FAILED"
-        console.say(f"seed {seed:<6} {verdict} {episode.instruction}  →  {episode.outcome.reply}")
+        console.say(
+            f"seed {episode.seed:<6} {verdict} {episode.instruction}  →  {episode.outcome.reply}"
+        )
         if not episode.score.success:
             console.say(f"  {row['stage'] or 'no stage'}: {row['evidence'] or ''}")
         if row["recording"]:

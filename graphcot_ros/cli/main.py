@@ -7,7 +7,7 @@ import sys
 from typing import NoReturn
 
 from graphcot_ros.core.errors import BadInputError, GraphCotError
-from graphcot_ros.core.parameters import SIGLIP_MODEL, SIMULATION_DOMAIN
+from graphcot_ros.core.parameters import LEARNED_POLICIES, POLICIES, SIGLIP_MODEL, SIMULATION_DOMAIN
 
 DEFAULT_INSTRUCTION = "put the red mug in the box"
 INTERRUPTED = 130
@@ -52,6 +52,18 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--ros", action="store_true", help="on real nodes, in real time")
     evaluate.add_argument("--policy-delay", default="", metavar="S", help="holds each chunk back")
     evaluate.add_argument("--out", default="", metavar="FILE", help="by default in the data folder")
+
+    collect = command("collect", "Record demonstrations as a LeRobotDataset, or convert bags.")
+    collect.add_argument("bags", nargs="*", metavar="BAG", help="recordings; without, it simulates")
+    collect.add_argument("--out", required=True, metavar="DIR", help="new, or a dataset to add to")
+    collect.add_argument("--suite", default="seen")
+    collect.add_argument("--seeds", default="0:100", metavar="A:B")
+    collect.add_argument("--robot", default="", help="by default fr3, or the recorded one")
+    collect.add_argument("--hands", action="store_true", help="simulate hand tracks instead")
+    for each in (evaluate, collect):
+        each.add_argument("--cluster", default="", metavar="ADDRESS", help="of Ray, or auto")
+
+    stages = _train_stages(command("train", "Train perception, the interpreter or a policy."))
 
     compare = command("compare", "Pair the seeds of two evaluations: which failures went where?")
     compare.add_argument("a", metavar="A", help="results that `eval` saved")
@@ -136,7 +148,8 @@ def build_parser() -> argparse.ArgumentParser:
     for each in (demo, evaluate):
         each.add_argument("--speed", default="", help="share of full speed")
         each.add_argument("--backend", default="mujoco", help="mujoco, gazebo or stand_in")
-        each.add_argument("--policy", default="geometric")
+        each.add_argument("--policy", default="geometric", help=", ".join(POLICIES))
+        each.add_argument("--checkpoint", default="", metavar="DIR", help="of a trained policy")
     for each in (demo, evaluate, replay):
         each.add_argument("--params-file", default="", help="a ROS 2 parameter file")
     for each in (demo, evaluate, perceive, setup):
@@ -146,6 +159,7 @@ def build_parser() -> argparse.ArgumentParser:
     answering = (
         demo,
         evaluate,
+        collect,
         compare,
         replay,
         report,
@@ -156,9 +170,35 @@ def build_parser() -> argparse.ArgumentParser:
         smooth,
         doctor,
     )
-    for each in (*answering, solve, check, live):
+    for each in (*answering, *stages, solve, check, live):
         each.add_argument("--json", action="store_true", help="print only JSON on standard output")
     return parser
+
+
+def _train_stages(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    stages = parser.add_subparsers(dest="stage", required=True, metavar="STAGE")
+    perception = stages.add_parser("perception", help="an adapter, for your own objects")
+    perception.add_argument("--objects", default="", metavar="DIR", help="with NAME/*.png or .jpg")
+    perception.add_argument("--scenes", default="300000:300060", metavar="A:B", help="seeds")
+    perception.add_argument("--model", default=SIGLIP_MODEL, help="a SigLIP 2 name or folder")
+    language = stages.add_parser("language", help="fine-tune a language model as the interpreter")
+    language.add_argument("--language-model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    language.add_argument("--samples", type=int, default=600, help="instructions to generate")
+    policy = stages.add_parser("policy", help="imitation, then reinforcement")
+    policy.add_argument("policy", choices=LEARNED_POLICIES)
+    policy.add_argument("--data", required=True, nargs="+", metavar="DIR", help="datasets to mix")
+    policy.add_argument("--preset", default="small", help="small or full")
+    policy.add_argument("--robot", default="", help="by default the first dataset's")
+    policy.add_argument("--flat", action="store_true", help="without the sub-goal's pose")
+    policy.add_argument("--hands", nargs="+", default=[], metavar="FILE", help="tracks, for ghost")
+    policy.add_argument("--questions", metavar="FILE", help="about images, for rt2; or drawn ones")
+    policy.add_argument("--question-share", type=float, default=0.25, help="of rt2's examples")
+    for each in (perception, language, policy):
+        each.add_argument("--out", required=True, metavar="DIR", help="new, or one to resume")
+        each.add_argument("--steps", type=int)
+        each.add_argument("--rate", type=float, help="of learning, at its highest")
+        each.add_argument("--seed", type=int, default=0)
+    return [perception, language, policy]
 
 
 def _calibrate_actions(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:

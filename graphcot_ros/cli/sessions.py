@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from graphcot_ros.core.model_files import fetch_models
 from graphcot_ros.core.parameters import GraphParameters, SceneGraphParameters
 from graphcot_ros.evaluation.blaming import blame_episode
 from graphcot_ros.evaluation.episode import Episode
-from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.session import Listener, Session
 from graphcot_ros.recording import layout
 from graphcot_ros.recording.blame import write_score
@@ -81,11 +81,11 @@ def open_session(
         return LiveSession(parameters, listener)
     from graphcot_ros.pipeline.lockstep import Lockstep
 
-    return Lockstep(parameters, scene, _models(parameters.scene_graph), listener)
+    return Lockstep(parameters, scene, loaded_models(parameters.scene_graph), listener)
 
 
 @cache
-def _models(parameters: SceneGraphParameters) -> "Models":
+def loaded_models(parameters: SceneGraphParameters) -> "Models":
     from graphcot_ros.perception.models import Models
 
     return Models(parameters)

@@ -7,8 +7,8 @@ import sys
 import time
 
 from graphcot_ros.core.errors import BadInputError
+from graphcot_ros.core.model_files import fetch_models
 from graphcot_ros.core.settings import explanation
-from graphcot_ros.perception.model_files import fetch_models
 from graphcot_ros.pipeline.arguments import LaunchArguments, parse_arguments, resolve_parameters
 from graphcot_ros.pipeline.node_graph import joining_hint, rviz_arguments
 from graphcot_ros.robot.profile import load_profile

@@ -296,9 +296,10 @@ class Controller:
         if self._subgoal.gripper_width != KEEP_GRIP and horizon.subgoal_id == self._subgoal.id:
             due = max(int(np.searchsorted(horizon.times, time, side="right")) - 1, 0)
             self.gripped_for = horizon.subgoal_id
-            self.gripper_width = float(
-                np.clip(horizon.actions[due, -1], 0, self.profile.hand.max_width)
-            )
+            widest = self.profile.hand.max_width
+            if self._subgoal.gripper_width == 0:  # no policy opens fingers that are to hold
+                widest = arm.gripper_width if self.gripper_width is None else self.gripper_width
+            self.gripper_width = float(np.clip(horizon.actions[due, -1], 0, widest))
             force = (
                 horizon.grip_force_n if horizon.grip_force_n > 0 else self._parameters.grip_force_n
             )

@@ -65,7 +65,7 @@ def pose_between(first: Array, second: Array, share: float) -> Array:
     step = invert(first) @ second
     # OpenCV's conversions take a twentieth of the time of SciPy's, for a dozen links a frame.
     turn = cv2.Rodrigues(cv2.Rodrigues(step[:3, :3])[0] * share)[0]
-    return first @ make_pose(step[:3, 3] * share, turn)
+    return np.asarray(first @ make_pose(step[:3, 3] * share, turn))
 
 
 def pose_error(first: Array, second: Array) -> tuple[float, float]:

@@ -1,12 +1,14 @@
 """What the camera and the arm report. Stamps are seconds on the arm's clock."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.geometry import Array, transform_points
+
+WIDEST_SIGHT = 424  # pixels
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,45 @@ class RgbdFrame:
     camera: Pinhole
     color: Array  # (H, W, 3) uint8, RGB
     depth: Array  # (H, W) float32, metres, 0 where unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """A frame as policies and datasets have it: small, and placed in the base frame."""
+
+    stamp: float
+    camera: Pinhole
+    color: Array
+    depth: Array
+    base_from_camera: Array
+
+    @staticmethod
+    def of(frame: RgbdFrame, base_from_camera: Array) -> "Sight":
+        stride = -(-frame.camera.width // WIDEST_SIGHT)
+        camera = frame.camera.every(stride)
+        color = cv2.resize(frame.color, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
+        width, height = camera.width // 2 * 2, camera.height // 2 * 2  # as H.264 needs them
+        return Sight(
+            frame.stamp,
+            replace(camera, width=width, height=height),
+            color[:height, :width],
+            frame.depth[::stride, ::stride][:height, :width],
+            base_from_camera,
+        )
+
+    def cloud(self) -> Array:
+        """(H, W, 3) in the base frame; NaN where the depth is unknown."""
+        camera = self.camera
+        rays = np.mgrid[: camera.width, : camera.height].T.astype(np.float32).reshape(-1, 1, 2)
+        if camera.distortion:
+            flat = cv2.undistortPoints(rays, camera.matrix, np.array(camera.distortion))[:, 0]
+        else:
+            flat = (rays[:, 0] - np.float32([camera.cx, camera.cy])) / np.float32(
+                [camera.fx, camera.fy]
+            )
+        depth = np.where(self.depth > 0, self.depth, np.nan).reshape(-1, 1).astype(np.float32)
+        points = transform_points(self.base_from_camera, np.hstack([flat * depth, depth]))
+        return points.reshape(camera.height, camera.width, 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,22 @@ from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.settings import setting
 
-POLICIES = ("geometric",)
+LEARNED_POLICIES = ("action_query", "diffusion", "rt2", "ghost")
+POLICIES = ("geometric", *LEARNED_POLICIES, "lerobot")
 TASK_SUITES = ("relations", "ambiguous", "absent", "multi_step", "handover", "disturbed", "pour")
-SCENES = ("demo", "basic", "nested", "ten", "clutter", "intrusion", *TASK_SUITES)
+# Demonstrations come from `seen`, which never asks for what the others do.
+LEARNING_SUITES = ("seen", "new_pair", "new_instance", "new_category")
+SCENES = (
+    "demo",
+    "basic",
+    "pick",
+    "nested",
+    "ten",
+    "clutter",
+    "intrusion",
+    *TASK_SUITES,
+    *LEARNING_SUITES,
+)
 GAZEBO_SCENES = tuple(s for s in SCENES if s not in ("intrusion", "handover", "disturbed", "pour"))
 SPOUT_FRAME = "dispenser_spout"
 SEED_BOUNDS = (0, 2**31 - 1)
@@ -71,6 +84,7 @@ class CalibrationParameters(CameraParameters):
 @dataclass(frozen=True)
 class SceneGraphParameters(CameraParameters):
     model: str = setting(SIGLIP_MODEL, "SigLIP 2 model: a Hugging Face name or a folder.")
+    adapter: str = setting("", "A folder that `graphcot train perception` wrote.")
     mask_model: str = setting(SAM_MODEL, "SAM 2.1 model, for objects that geometry cannot part.")
     detector_model: str = setting("", "A Grounding DINO model; if set, it finds the objects first.")
     keep_out: str = setting(
@@ -115,11 +129,25 @@ class PlannerParameters(JointParameters):
         topics.DISPENSE, "A `Trigger` that pours one cup, and then returns."
     )
     graph_timeout_s: float = setting(3.0, "A task fails on an older scene graph.", (0.5, 30))
+    policy_leads: bool = setting(
+        False, "The policy finds grasp and place; set from its checkpoint."
+    )
+    policy_skills: str = setting("", "The only skills that the policy knows; set likewise.")
 
 
 @dataclass(frozen=True)
-class PolicyParameters(JointParameters):
+class PolicyParameters(JointParameters, CameraParameters):
     policy: str = setting("geometric", "What turns a sub-goal into chunks.", choices=POLICIES)
+    checkpoint: str = setting("", "A trained policy's folder; by default the one that is shipped.")
+    speed: float = setting(1.0, "Share of full speed at which a trained policy runs.", SPEED_BOUNDS)
+    ensembling: bool = setting(True, "Average the chunks; otherwise follow the newest alone.")
+    blind: bool = setting(False, "Blank a trained policy's images, to see what it takes from them.")
+    oracle: bool = setting(False, "ghost goes to the planner's pose, and not to its high level's.")
+    plans: bool = setting(False, 'rt2 writes a "Plan:" line before each action.')
+    lerobot_python: str = setting("python3", "The Python that has LeRobot, for `policy:=lerobot`.")
+    lerobot_hz: float = setting(
+        10.0, "The frame rate that its checkpoint was trained at.", (2, 100)
+    )
     rate_hz: float = setting(20.0, "Chunks per second.", (10, 20))
     chunk_steps: int = setting(25, "Steps in a chunk, one period apart.", (12, 100))
     ensemble_decay: float = setting(0.01, "m in ACT's weights exp(-m i).", (-1, 1))

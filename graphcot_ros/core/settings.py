@@ -3,15 +3,14 @@
 import dataclasses
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from graphcot_ros.core.errors import BadInputError
 
-T = TypeVar("T")
 _BOOLEANS = {"true": True, "false": False}
 
 
-def setting(
+def setting[T](
     default: T,
     meaning: str,
     bounds: tuple[float, float] | None = None,
@@ -30,7 +29,7 @@ def require_known(name: str, known: Iterable[str], what: str) -> None:
         raise BadInputError(f"Unknown {what} '{name}': {fix}")
 
 
-def build_settings(kind: type[T], values: Mapping[str, Any], what: str) -> T:
+def build_settings[T](kind: type[T], values: Mapping[str, Any], what: str) -> T:
     """An instance of the dataclass `kind`, from values that may be given as text."""
     fields = {field.name: field for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
     for name in values:

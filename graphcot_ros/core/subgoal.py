@@ -10,6 +10,8 @@ NO_NODE = 0
 IDLE = "idle"
 KEEP_GRIP = -1.0  # as a width: the gripper gets no new command
 CALIBRATE = "calibrate"  # the one skill that may move an unchecked arm
+# These have no goal pose. A policy that leads finds its own way, until the gripper closes or opens.
+FIND_GRASP, FIND_PLACE = "find_grasp", "find_place"
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,7 +76,7 @@ def true_nodes(scene: Scene, truth: Truth) -> list[Node]:
     for index, (thing, pose) in enumerate(zip(scene.objects, truth.objects, strict=True)):
         box = thing.model.body.moved(np.array(pose))
         cavity = Cavity(box, thing.kind != "box") if thing.kind in CONTAINERS else None
-        nodes.append(Node(index, box, {thing.kind: 1.0}, cavity=cavity))
+        nodes.append(Node(index, box, {thing.kind: 1.0}, {thing.color: 1.0}, cavity=cavity))
     return nodes
 
 

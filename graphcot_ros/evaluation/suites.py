@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphcot_ros.core.parameters import TASK_SUITES
+from graphcot_ros.core.parameters import LEARNING_SUITES, TASK_SUITES
 from graphcot_ros.scene.vocabulary import load_vocabulary
 from graphcot_ros.sim.layout import Scene
 from graphcot_ros.sim.objects import KINDS, PAINTS
 
-SUITES = ("basic", "nested", "clutter", "intrusion", *TASK_SUITES)  # each has the scene of its name
+# Each has the scene of its name.
+SUITES = ("basic", "pick", "nested", "clutter", "intrusion", *TASK_SUITES, *LEARNING_SUITES)
 _STRANGERS = ("scissors", "spoon", "stapler", "keys", "hammer", "towel", "pen", "laptop", "shoe")
 
 
@@ -34,6 +35,7 @@ class Task:
 def suite_task(suite: str, scene: Scene) -> Task:
     speaker = _Speaker(scene)
     return {
+        "pick": speaker.pick,
         "relations": speaker.relations,
         "ambiguous": speaker.ambiguous,
         "absent": speaker.absent,
@@ -56,10 +58,11 @@ class _Speaker:
         self._language = ("en", "zh")[scene.seed % 2]
 
     def basic(self) -> Task:
-        twinned = sum(thing.kind == self._things[1].kind for thing in self._things) > 1
-        return Task(
-            self._into_box(self._name(1, twinned or self._random.random() < 0.5)), _boxed(1)
-        )
+        return Task(self._into_box(self._target()), _boxed(1))
+
+    def pick(self) -> Task:
+        name = self._target()
+        return Task(self._either(f"pick up the {name}", f"拿起{name}"), (TrueGoal("pick", 1),))
 
     def relations(self) -> Task:
         things, noun, anchor = self._things, self._name(1), self._name(3)
@@ -205,14 +208,19 @@ class _Speaker:
         )
         return Task(text, (TrueGoal("pour", 1, "inside", 0),))
 
+    def _target(self) -> str:
+        twinned = sum(thing.kind == self._things[1].kind for thing in self._things) > 1
+        return self._name(1, twinned or self._random.random() < 0.5)
+
     def _into_box(self, name: str) -> str:
         english = (
-            "put the {} in the box",
-            "Please place the {} into the box.",
-            "pick up the {} and put it in the box",
+            "put the {} in the {}",
+            "Please place the {} into the {}.",
+            "pick up the {} and put it in the {}",
         )
-        chinese = ("把{}放进盒子", "请把{}放到盒子里。", "帮我把{}放进盒子里")
-        return self._either("|".join(english), "|".join(chinese)).format(name)
+        chinese = ("把{}放进{}", "请把{}放到{}里。", "帮我把{}放进{}里")
+        box = self._either("box", "盒子") if self._things[0].kind == "box" else self._name(0)
+        return self._either("|".join(english), "|".join(chinese)).format(name, box)
 
     def _either(self, english: str, chinese: str) -> str:
         """One of the wordings, which have "|" between them."""

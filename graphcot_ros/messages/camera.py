@@ -122,7 +122,9 @@ def _unpacked_depth(message: Any, depth_scale: float) -> Array:
     if not (headed and _encoding(message) == "32FC1"):
         return np.asarray(pixels * np.float32(depth_scale))
     _, gain, offset = _DEPTH_HEADER.unpack_from(message.data)
-    return np.where(pixels > 0, gain / (pixels.astype(np.float32) - offset), 0).astype(np.float32)
+    return np.asarray(
+        np.where(pixels > 0, gain / (pixels.astype(np.float32) - offset), 0), np.float32
+    )
 
 
 def _pixels(message: Any, element: str, channels: int) -> Array:

@@ -1,7 +1,7 @@
 """Sub-goals, chunks, obstacles and the controller's status."""
 
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +14,13 @@ from graphcot_ros.messages.cdr import new
 from graphcot_ros.messages.geometry import pose_message, pose_of, seconds_of, time_message
 from graphcot_ros.robot.profile import JOINTS
 
-T = TypeVar("T")
 _SAME_IN_SUBGOAL = (
     *("id", "skill", "words", "stop_epoch", "target_id", "destination_id"),
     *("gripper_width", "grip_force_n", "speed", "tolerance_m", "tolerance_rad"),
 )
 
 
-def plain_of(kind: type[T], message: Any) -> T:
+def plain_of[T](kind: type[T], message: Any) -> T:
     """The dataclass whose fields the message has under the same names."""
     return kind(**{field.name: getattr(message, field.name) for field in fields(kind)})  # type: ignore[arg-type]
 

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -33,8 +33,6 @@ SENSOR = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 REPORT_PERIOD_S = 0.5
 PATIENCE_S = 4.0  # before the log mentions a wait, since nodes start in any order
 
-P = TypeVar("P")
-
 
 def entry_of(topic: str, kind: Any, raw: bytes) -> Entry:
     return Entry(topic, f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}", raw)
@@ -45,7 +43,7 @@ def as_rclpy(kind: Any, message: Any) -> Any:
     return deserialize_message(encode(message), kind)
 
 
-class StageNode(Node, Generic[P]):
+class StageNode[P](Node):
     NAME: ClassVar[str]
 
     def __init__(self, kind: type[P]) -> None:
@@ -153,7 +151,7 @@ class Waits:
                 self._waiting.append((condition, future))
 
 
-def run_node(make_node: Callable[[], StageNode[P]]) -> None:
+def run_node[P](make_node: Callable[[], StageNode[P]]) -> None:
     """Spin until a signal comes. The context outlives it, so that a node can still brake."""
     interrupted = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -115,7 +115,7 @@ class SceneGraphNode(StageNode[SceneGraphParameters]):
         if not 0 < len(request.texts) <= MOST_TEXTS:
             return EmbedText.Response()
         done = Future(executor=self.executor)
-        work = self._text_worker.submit(self._models.siglip.embed_text, request.texts)
+        work = self._text_worker.submit(self._models.embed_text, request.texts)
         work.add_done_callback(done.set_result)
         await done
         return EmbedText.Response(embeddings=array.array("f", work.result().tobytes()))

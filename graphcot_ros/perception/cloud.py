@@ -35,7 +35,7 @@ def depth_from_cloud(points: Array, camera: Pinhole) -> Array:
         gaps, index = cv2.distanceTransformWithLabels(
             (nearness == 0).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
         )
-        nearest = nearness[nearness > 0][index - 1]
+        nearest = nearness[nearness > 0][np.asarray(index, np.int32) - 1]
         blended = np.abs(smooth - nearest) < 0.15 * JUMP_M * nearest**2
         nearness = np.where(blended, smooth, nearest) * (gaps <= 1.5 * reach)
     return np.asarray(np.divide(1, nearness, out=np.zeros_like(nearness), where=nearness > 0))

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from graphcot_ros.core.geometry import Array
-from graphcot_ros.perception.networks import fastest_device, imagenet_input, loading
+from graphcot_ros.core.networks import fastest_device, imagenet_input, loading
 from graphcot_ros.scene.vocabulary import load_vocabulary
 
 SHORT_SIDE = 800

@@ -123,7 +123,7 @@ def _from_top(shape: Shape, points: Array, hand: Hand) -> Candidates:
     if z > box.center[2] + 0.02 and len(reached):  # held by its top, as a bottle is by the cap
         center = (reached[:, :2].min(axis=0) + reached[:, :2].max(axis=0)) / 2
     yaws = box.yaw + np.arange(8) * np.pi / 8
-    poses = _poses(np.append(center, z), yaws, 0.0)
+    poses = _poses(np.array([*center, z], float), yaws, 0.0)
     if box.size[:2].max() > max(0.095, 1.6 * box.size[:2].min()):
         # A long thing can also be taken off centre, where there may be more room.
         lengthwise = box.pose[:3, int(box.size[1] > box.size[0])]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 
 from graphcot_ros.core.parameters import SceneGraphParameters
+from graphcot_ros.perception.adapter import adapted
 from graphcot_ros.perception.detection import split_by_detections
 from graphcot_ros.perception.detector import Detector
 from graphcot_ros.perception.jobs import Job, Name, NamingJob, Result, Split, SplitJob
@@ -18,7 +19,8 @@ from graphcot_ros.scene.meaning import Meaning
 class Models:
     def __init__(self, parameters: SceneGraphParameters) -> None:
         self.siglip = Siglip(parameters.model)
-        self.meaning = Meaning(self.siglip.embed_text)
+        self.embed_text = adapted(self.siglip.embed_text, parameters.adapter, parameters.model)
+        self.meaning = Meaning(self.embed_text)
         self.meaning.prepare()
         self._sam = Sam(parameters.mask_model)
         self._detector = Detector(parameters.detector_model) if parameters.detector_model else None

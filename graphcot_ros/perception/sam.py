@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from graphcot_ros.core.geometry import Array
-from graphcot_ros.perception.networks import fastest_device, imagenet_input, loading
+from graphcot_ros.core.networks import fastest_device, imagenet_input, loading
 
 # Half of what SAM was trained at. On a crop that loses little; at 384 its masks fray.
 SIDE = 512

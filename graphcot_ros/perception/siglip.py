@@ -12,8 +12,8 @@ import torch
 import transformers
 
 from graphcot_ros.core.geometry import Array
+from graphcot_ros.core.networks import fastest_device, loading
 from graphcot_ros.core.resources import cache_directory, write_atomically
-from graphcot_ros.perception.networks import fastest_device, loading
 
 _TEXT_LENGTH = 64  # SigLIP was trained with padding to this length, and needs it
 _WORTH_KEEPING = 32  # texts in one request: a vocabulary, and not what a user said

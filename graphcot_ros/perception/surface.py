@@ -144,7 +144,7 @@ def _planes(
         votes = np.abs(points[voters] @ normals[seeds].T - offsets) < 2 * band[voters, None]
         votes &= normals[voters] @ normals[seeds].T > 0.9
         winner = votes.sum(axis=0).argmax()
-        members, plane = voters[votes[:, winner]], np.append(normals[seeds[winner]], 0)
+        members, plane = voters[votes[:, winner]], np.array([*normals[seeds[winner]], 0], float)
         for _ in range(4):
             if len(members) < 4:
                 return

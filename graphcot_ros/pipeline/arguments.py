@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from graphcot_ros.calibration.file import Calibration, read_calibration, write_calibration
+from graphcot_ros.core.checkpoint import find_checkpoint
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.obstacles import keep_out_solids
 from graphcot_ros.core.parameters import (
@@ -82,6 +83,9 @@ class LaunchArguments:
         "", "Boxes, each as x y z x y z of two corners, with semicolons between."
     )
     policy: str = setting("geometric", "What turns a sub-goal into chunks.", choices=POLICIES)
+    checkpoint: str = setting("", "A trained policy's folder; by default the one that is shipped.")
+    lerobot_python: str = setting("", "The Python that has LeRobot, for `policy:=lerobot`.")
+    adapter: str = setting("", "A folder that `graphcot train perception` wrote.")
     scene: str = setting("demo", "The kind of simulated scene.", choices=SCENES)
     seed: int = setting(0, "Decides the simulated objects, light and camera pose.", SEED_BOUNDS)
     viewer: bool = setting(False, "Open the simulator's window.")
@@ -153,6 +157,7 @@ def resolve_parameters(arguments: LaunchArguments, calibrated: bool = True) -> G
     if arguments.backend in ("real", "bag"):
         parameters = dataclasses.replace(parameters, simulator=None)
     _check_backend(parameters)
+    parameters = _with_checkpoint(parameters)
     read_profile_entries("robot", parameters.controller.robot)
     keep_out_solids(parameters.scene_graph.keep_out)
     needed = parameters.simulator or (calibrated and arguments.backend != "bag")
@@ -176,6 +181,20 @@ def _of_backend(arguments: LaunchArguments) -> dict[str, Any]:
         "simulated": arguments.backend != "real",
         "record_dir": record and str(Path(record).expanduser().absolute()),
     }
+
+
+def _with_checkpoint(parameters: GraphParameters) -> GraphParameters:
+    """The planner asks of a trained policy only what that has learnt."""
+    if (found := find_checkpoint(parameters.policy)) is None:
+        return parameters
+    planner = dataclasses.replace(
+        parameters.planner,
+        policy_leads=found.leads,
+        policy_skills=parameters.planner.policy_skills or ",".join(found.skills),
+        cruise=False,
+    )
+    policy = dataclasses.replace(parameters.policy, checkpoint=str(found.folder))
+    return dataclasses.replace(parameters, planner=planner, policy=policy)
 
 
 def _check_backend(parameters: GraphParameters) -> None:

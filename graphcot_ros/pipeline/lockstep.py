@@ -6,9 +6,11 @@ from graphcot_ros.calibration.stage import Calibrator
 from graphcot_ros.control.motion import KNOT_S, TICK_S
 from graphcot_ros.control.stage import Controller
 from graphcot_ros.core import topics
+from graphcot_ros.core.chunk import ActionChunk
 from graphcot_ros.core.errors import GraphCotError, PerceptionError, TransformError
-from graphcot_ros.core.observation import RgbdFrame, Transform
+from graphcot_ros.core.observation import RgbdFrame, Sight, Transform
 from graphcot_ros.core.parameters import GraphParameters
+from graphcot_ros.core.subgoal import SubGoal
 from graphcot_ros.messages.camera import frame_messages
 from graphcot_ros.messages.cdr import Entry, text_entry
 from graphcot_ros.messages.geometry import tf_message
@@ -51,7 +53,7 @@ class Lockstep:
         memory: Memory | None = None,
     ) -> None:
         """Without `lessons` and `memory`, nothing is read from the user's files or kept in them."""
-        self._ticks = 0
+        self._ticks, self.subgoal = 0, SubGoal(0)
         self.reasoning_delay_s = 0.0  # of simulated time, before a first decision comes back
         self.calibrator = Calibrator(parameters.calibration)
         records = bool(parameters.recorder.record_dir)
@@ -183,13 +185,13 @@ class Lockstep:
             self._serve_planner()
             controller.on_calibration(self.calibrator.status, now)
             self.planner.inputs.on_controller(controller.status(now), now)
-            subgoal = self.planner.step(now)
+            self.subgoal = subgoal = self.planner.step(now)
             self.policy.on_subgoal(subgoal)
             controller.on_subgoal(subgoal, now)
             self.perception.held = subgoal.held
             self._report()
         if self._due(self.policy.period) and (output := self.policy.step()):
-            controller.on_horizon(output[1], now)
+            self._command(output[1])
             if self._recorder:
                 self._record(*(Entry.of(topics.CHUNK, chunk_message(each)) for each in output[0]))
                 self._record(Entry.of(layout.HORIZON, chunk_message(output[1])))
@@ -246,6 +248,7 @@ class Lockstep:
             sources = list(map(Entry.of, camera.topics, messages))
             jobs = self.perception.process_from(camera.namespace, frame, sources)
             self._models.run_to_end(self.perception, jobs)
+            self._show(self.perception.transforms.sight(self.world.profile.base_frame, frame))
         except (PerceptionError, TransformError) as error:
             self._perception_problem = str(error)
             return
@@ -253,9 +256,18 @@ class Lockstep:
         if entry := self.perception.graph_entry:  # to the last digit what a replay will give
             self.graph = graph_of(entry.message)
         if self.graph:
-            self.planner.inputs.on_graph(self.graph, self.now)
-            self.controller.on_obstacles(self.graph.obstacles, self.now)
-            self.graphs.append(self.graph)
+            self._share(self.graph)
+
+    def _share(self, graph: SceneGraph) -> None:
+        self.planner.inputs.on_graph(graph, self.now)
+        self.controller.on_obstacles(graph.obstacles, self.now)
+        self.graphs.append(graph)
+
+    def _show(self, sight: Sight) -> None:
+        self.policy.on_sight(0, sight)
+
+    def _command(self, horizon: ActionChunk) -> None:
+        self.controller.on_horizon(horizon, self.now)
 
     def _hear_tf(self, topic: str, transforms: list[Transform]) -> None:
         if transforms:

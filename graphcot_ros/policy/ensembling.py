@@ -35,9 +35,9 @@ class TemporalEnsembler:
     with the newest, or serve another sub-goal, are dropped, and the horizon fades over to it.
     """
 
-    def __init__(self, decay: float) -> None:
+    def __init__(self, decay: float, averages: bool = True) -> None:
         self.horizon: ActionChunk | None = None
-        self._decay = decay
+        self._decay, self._averages = decay, averages
         self._chunks: list[ActionChunk] = []
         self._hand_over: _HandOver | None = None
 
@@ -51,7 +51,7 @@ class TemporalEnsembler:
         current = [each for each in chunks if each is newest or each.times[-1] >= now - 1e-9]
         agreeing = [each for each in current if _agrees(each, newest, now)]
         changes = any(each not in agreeing for each in self._chunks if each in current)
-        self._chunks = agreeing
+        self._chunks = agreeing = agreeing if self._averages else [newest]
         covers = np.array([times <= each.times[-1] + 1e-9 for each in agreeing])
         weights = covers * np.exp(-self._decay * (np.cumsum(covers, axis=0) - 1))
         predictions = np.array([_joints(each, times) for each in agreeing])

@@ -9,6 +9,7 @@ from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.observation import ArmState
 from graphcot_ros.core.subgoal import KEEP_GRIP, SubGoal
 from graphcot_ros.policy.easing import PEAK_ACCELERATION, PEAK_SPEED, progress
+from graphcot_ros.policy.source import Observation
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.paths import straight
 
@@ -37,10 +38,11 @@ class GeometricPolicy:
         self._origin = kinematics.profile.home
         self._legs: list[_Leg] = []
 
-    def predict(self, subgoal: SubGoal, arm: ArmState, offsets: Array, delay: float) -> Array:
-        """(offsets, joints + 1) actions. A new motion starts only once its chunk can have come."""
+    def predict(self, observation: Observation, offsets: Array) -> Array:
+        """A new motion starts only once its chunk can have come."""
+        subgoal, arm = observation.subgoal, observation.arm
         if subgoal.id != self._subgoal_id:
-            self._plan(subgoal, arm, arm.stamp + delay + START_DELAY_S)
+            self._plan(subgoal, arm, arm.stamp + observation.delay + START_DELAY_S)
         width = arm.gripper_width if subgoal.gripper_width == KEEP_GRIP else subgoal.gripper_width
         return np.column_stack([self._positions(arm.stamp + offsets), np.full(len(offsets), width)])
 

@@ -37,9 +37,9 @@ class _Shot:
 class Mp4:
     """H.264. The first picture is shown from time 0, and each stays until the next is due."""
 
-    def __init__(self, target: str | IO[bytes], quality: int = 23) -> None:
+    def __init__(self, target: str | IO[bytes], quality: int = 23, keyframes: int = 50) -> None:
         self._container = av.open(target, "w", format="mp4")
-        options = {"preset": "veryfast", "crf": str(quality), "g": "50"}
+        options = {"preset": "veryfast", "crf": str(quality), "g": str(keyframes)}
         self._stream = self._container.add_stream("libx264", FRAME_RATE, options)
         self._last = -1
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from graphcot_ros.core.errors import TransformError
 from graphcot_ros.core.geometry import Array, invert, pose_between
-from graphcot_ros.core.observation import Transform
+from graphcot_ros.core.observation import RgbdFrame, Sight, Transform
 
 HISTORY_S = 5.0
 OTHER_CLOCK_S = 1000.0
@@ -61,6 +61,11 @@ class TransformBuffer:
                 chain, ancestor
             )
         return poses
+
+    def sight(self, base_frame: str, frame: RgbdFrame) -> Sight:
+        return Sight.of(
+            frame, self.lookup(base_frame, [frame.frame_id], frame.stamp)[frame.frame_id]
+        )
 
     def ancestors(self, frame: str) -> list[str]:
         """From the frame itself up to its tree's root."""

@@ -47,7 +47,7 @@ class Meaning:
         A picture has no scale, so without the size a book passes for an eraser. Nor does it
         have depth, which shows that a mug is `hollow` and no can.
         """
-        cosines = np.append(self._rivals("en") @ embedding, UNKNOWN_COSINE)
+        cosines = np.append(self._rivals("en") @ embedding, [UNKNOWN_COSINE])
         if size is not None:
             short, middle, long = np.sort(np.maximum(size, 1e-3))
             shape = np.array([100 * long, long / middle, middle / short])

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.random import Generator
 
 from graphcot_ros.core.geometry import make_pose, yaw_rotation
-from graphcot_ros.core.parameters import TASK_SUITES
+from graphcot_ros.core.parameters import LEARNING_SUITES, TASK_SUITES
 from graphcot_ros.sim.intruders import intrusion_scene
 from graphcot_ros.sim.layout import GAP_M, GRASPABLE, Scene, SceneObject, arrange, draw_kind, made
 from graphcot_ros.sim.objects import KINDS
 from graphcot_ros.sim.task_scenes import task_scene
 
 CLOSE_GAP_M = 0.025
+NEW_CATEGORY, NEW_COLOR = "lemon", "purple"
+BOWL_SHARE = 0.15  # of `seen`
 
 
 def make_scene(name: str, seed: int) -> Scene:
@@ -20,7 +22,9 @@ def make_scene(name: str, seed: int) -> Scene:
 
     `ten` has ten objects, and `clutter` 8 to 12.
     `nested` adds a can on a can, fruit in a bowl and two touching blocks.
-    In these, object 0 is the box, and object 1 fits the gripper and differs from all the others.
+    `seen` is `basic` with no lemon or purple thing as the target, and now and then an apple or an
+    orange for a bowl. The `new_…` scenes have a block for a bowl, a purple target, and a lemon.
+    In these, object 0 is the box or bowl, and object 1 fits the gripper and is like no other.
     """
     if name in TASK_SUITES:
         return task_scene(name, seed)
@@ -58,6 +62,8 @@ def _draw_contents(name: str, random: Generator) -> list[tuple[str, str]]:
         return draw_kind(kinds, random)
 
     contents = [draw("box"), draw(*GRASPABLE)]
+    if name in LEARNING_SUITES:
+        contents = _draw_task(name, random)
     if name == "demo":
         contents = [("box", "brown"), ("mug", "red"), ("mug", "blue")]
     elif name == "nested":
@@ -71,5 +77,21 @@ def _draw_contents(name: str, random: Generator) -> list[tuple[str, str]]:
         *(8, 13) if name == "clutter" else (5, 8)
     )
     while len(contents := list(dict.fromkeys(contents))) < count:
-        contents.append(draw(*(kind for kind in KINDS if kind != "box")))
+        contents.append(draw(*(kind for kind in KINDS if kind not in ("box", contents[0][0]))))
     return contents
+
+
+def _draw_task(name: str, random: Generator) -> list[tuple[str, str]]:
+    kinds: tuple[str, ...]
+    if name == "new_pair" or (name == "seen" and random.random() < BOWL_SHARE):
+        kinds = ("block",) if name == "new_pair" else ("apple", "orange")
+        container = "bowl"
+    else:
+        kinds, container = GRASPABLE, "box"
+    while True:
+        kind, color = draw_kind(kinds, random)
+        if (kind == NEW_CATEGORY, color == NEW_COLOR) == (
+            name == "new_category",
+            name == "new_instance",
+        ):
+            return [draw_kind((container,), random), (kind, color)]

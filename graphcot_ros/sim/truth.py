@@ -45,7 +45,7 @@ class Witness:
         self._objects = range(
             world.arm_bodies.stop, world.arm_bodies.stop + len(world.scene.objects)
         )
-        party = np.full(model.nbody, ROOM)
+        party = np.full(model.nbody, ROOM, np.int32)
         party[world.arm_bodies], party[self._objects] = ARM, range(len(self._objects))
         party[self._objects.stop :] = BEAD
         party[finger_bodies(model, world.profile)] = FINGER
@@ -61,18 +61,14 @@ class Witness:
 
     def snapshot(self, driver: StrictDriver | None = None) -> Truth:
         world = self._world
-        pairs = np.concatenate([np.empty((0, 2), int), *self._contacts])
+        pairs = np.concatenate([np.empty((0, 2), np.int32), *self._contacts])
+        pairs = np.unique(np.sort(pairs).view(np.int64)).view(np.int32).reshape(-1, 2)
         self._contacts.clear()
         return Truth(
             world.time,
             [world.body_pose(body).tolist() for body in self._objects],
             world.body_pose(world.model.body(TOOL).id).tolist(),
-            [
-                list(pair)
-                for pair in sorted(
-                    {(min(p), max(p)) for p in pairs[(pairs != BEAD).all(axis=1)].tolist()}
-                )
-            ],
+            sorted(pairs[(pairs != BEAD).all(axis=1)].tolist()),
             limit_violations=driver.commands.violations() if driver else 0,
             commands=driver.commands.count if driver else 0,
             driver_faults=list(driver.faults) if driver else [],

@@ -1,11 +1,14 @@
 """Stands in for ros_gz_bridge, with the same file, for the four kinds of message that it lists.
 
-Its arguments are that file, and the folder with Gazebo's Python packages.
+Its arguments are that file, and the folder that Gazebo is installed in.
 """
 
 import importlib
+import os
 import signal
+import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,8 +21,8 @@ from rclpy.signals import SignalHandlerOptions
 from graphcot_ros.core.resources import read_yaml_value
 from graphcot_ros.core.settings import require_known
 from graphcot_ros.messages.cdr import decode, encode, new
+from graphcot_ros.standalone import gazebo_relay
 
-MOST_PER_SECOND = 150  # Gazebo sends joint states at every step
 _ENCODINGS = {3: "rgb8", 13: "32FC1"}  # by gz.msgs.PixelFormatType
 
 
@@ -59,54 +62,58 @@ def _trajectory(message: Any) -> dict[str, Any]:
 
 
 _Convert = Callable[[Any], dict[str, Any]]
-_CONVERSIONS: dict[str, tuple[str, _Convert]] = {  # with the module of the Gazebo type
-    "GZ_TO_ROS gz.msgs.Image": ("image", _image),
-    "GZ_TO_ROS gz.msgs.CameraInfo": ("camera_info", _camera_info),
-    "GZ_TO_ROS gz.msgs.Model": ("model", _joint_state),
-    "ROS_TO_GZ gz.msgs.JointTrajectory": ("joint_trajectory", _trajectory),
+_CONVERSIONS: dict[str, _Convert] = {
+    "GZ_TO_ROS gz.msgs.Image": _image,
+    "GZ_TO_ROS gz.msgs.CameraInfo": _camera_info,
+    "GZ_TO_ROS gz.msgs.Model": _joint_state,
+    "ROS_TO_GZ gz.msgs.JointTrajectory": _trajectory,
 }
 
 
-def _to_ros(publisher: Any, kind: str, convert: _Convert, message: Any) -> None:
+def _to_ros(publisher: Any, kind: str, build: Any, convert: _Convert, content: bytes) -> None:
+    message = build.FromString(content)
     publisher.publish(encode(new(kind, header=_header(message.header), **convert(message))))
 
 
-def _to_gazebo(publisher: Any, kind: str, build: Any, convert: _Convert, raw: bytes) -> None:
-    publisher.publish(build(**convert(decode(kind, raw))))
+def _to_gazebo(send: Any, kind: str, build: Any, convert: _Convert, raw: bytes) -> None:
+    send(build(**convert(decode(kind, raw))).SerializeToString())
 
 
-def bridge(config: Path) -> None:
-    transport = importlib.import_module("gz.transport14")
+def bridge(config: Path, prefix: Path) -> None:
+    sys.path.extend(map(str, prefix.glob("lib/python3.??/site-packages")))  # for gz.msgs
+    entries = read_yaml_value(config, "bridge's file", "restore config/gazebo_bridge.yaml")
+    command = [f"{prefix}/bin/python", "-I", gazebo_relay.__file__]
+    for entry in entries:
+        entry["way"] = f"{entry.get('direction')} {entry['gz_type_name']}"
+        require_known(entry["way"], _CONVERSIONS, "kind of bridge")
+        way = "out" if entry["direction"] == "GZ_TO_ROS" else "in"
+        command.append(
+            f"{way} {entry.get('gz_topic_name') or entry['topic_name']} {entry['gz_type_name']}"
+        )
+    own = os.environ | {"LD_LIBRARY_PATH": ""}  # of the ROS wheels
+    relay: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=own)
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    ros, gazebo = rclpy.create_node("gazebo_bridge"), transport.Node()
-    throttle = transport.SubscribeOptions()
-    throttle.msgs_per_sec = MOST_PER_SECOND
-    for entry in read_yaml_value(config, "bridge's file", "restore config/gazebo_bridge.yaml"):
-        ros_topic, gz_topic = (
-            entry.get(f"{side}_topic_name") or entry["topic_name"] for side in ("ros", "gz")
-        )
-        kind, way = entry["ros_type_name"], f"{entry.get('direction')} {entry['gz_type_name']}"
-        require_known(way, _CONVERSIONS, "kind of bridge")
-        (module, convert), (package, _, name) = _CONVERSIONS[way], kind.split("/")
-        gz_type = getattr(
-            importlib.import_module(f"gz.msgs11.{module}_pb2"), way.rpartition(".")[2]
-        )
+    ros, passes = rclpy.create_node("gazebo_bridge"), {}
+    for number, entry in enumerate(entries):
+        topic, kind = entry.get("ros_topic_name") or entry["topic_name"], entry["ros_type_name"]
+        package, _, name = kind.split("/")
         ros_type = getattr(importlib.import_module(f"{package}.msg"), name)
-        if way.startswith("GZ_TO_ROS"):
-            publisher = ros.create_publisher(ros_type, ros_topic, entry.get("publisher_queue", 10))
-            gazebo.subscribe(
-                gz_type, gz_topic, partial(_to_ros, publisher, kind, convert), throttle
-            )
+        how = kind, gazebo_relay.message_class(entry["gz_type_name"]), _CONVERSIONS[entry["way"]]
+        if entry["direction"] == "GZ_TO_ROS":
+            publisher = ros.create_publisher(ros_type, topic, entry.get("publisher_queue", 10))
+            passes[number] = partial(_to_ros, publisher, *how)
         else:
-            send = partial(_to_gazebo, gazebo.advertise(gz_topic, gz_type), kind, gz_type, convert)
+            send = partial(_to_gazebo, partial(gazebo_relay.send, relay.stdin, number), *how)
             ros.create_subscription(
-                ros_type, ros_topic, send, entry.get("subscriber_queue", 10), raw=True
+                ros_type, topic, send, entry.get("subscriber_queue", 10), raw=True
             )
-    rclpy.spin(ros)
+    threading.Thread(target=rclpy.spin, args=[ros], daemon=True).start()
+    for number, content in gazebo_relay.received(relay.stdout):
+        passes[number](content)
+    sys.exit("Gazebo's end of the bridge has ended: see above.")
 
 
 if __name__ == "__main__":
     for number in (signal.SIGINT, signal.SIGTERM):  # it keeps nothing, and has nothing to finish
         signal.signal(number, signal.SIG_DFL)
-    sys.path.append(sys.argv[2])
-    bridge(Path(sys.argv[1]))
+    bridge(*map(Path, sys.argv[1:]))

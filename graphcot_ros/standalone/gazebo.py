@@ -21,17 +21,16 @@ from graphcot_ros.sim.gazebo.world import write_world
 from graphcot_ros.sim.scenes import make_scene
 from graphcot_ros.standalone.supervisor import Supervisor
 
-_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 # Harmonic. Its own transport has no Python build there, but the next one speaks the same protocol.
 _PACKAGES = (
     *("gz-sim8", "gz-tools2", "gz-transport14-python", "gz-msgs11-python"),
-    *("sqlite>=3.45", f"python={_PYTHON}"),
+    *("sqlite>=3.45", "python=3.14"),
 )
 _INSTALLERS = ("micromamba", "mamba", "conda")
 
 
 def own_prefix() -> Path:
-    return cache_directory() / f"gazebo_harmonic_python{_PYTHON}"
+    return cache_directory() / "gazebo_harmonic"
 
 
 def has_gazebo() -> bool:
@@ -91,11 +90,7 @@ def start_gazebo(supervisor: Supervisor, parameters: SimulatorParameters) -> Non
         )
     else:
         module = [sys.executable, "-P", "-m", "graphcot_ros.standalone.bridge", str(bridge_file())]
-        # Its bindings need a newer C++ runtime than rclpy would load.
-        runtime = {"LD_PRELOAD": f"{prefix}/lib/libstdc++.so.6"}
-        supervisor.start(
-            "bridge", [*module, f"{prefix}/lib/python{_PYTHON}/site-packages"], runtime
-        )
+        supervisor.start("bridge", [*module, str(prefix)])
         own = gazebo_path() | {
             "LD_LIBRARY_PATH": "",  # of the ROS wheels
             "GZ_CONFIG_PATH": f"{prefix}/share/gz",

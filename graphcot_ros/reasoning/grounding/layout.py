@@ -49,7 +49,7 @@ class Layout:
         """Halfway between the nearest member's and the mean. Infinite where two sets overlap."""
         nearest = _least(_least(self.gaps, others).T, sets).T
         mean = mean_over(sets, mean_over(others, self.gaps).T)
-        return np.where(sets @ others.T, np.inf, (nearest + mean) / 2)
+        return np.asarray(np.where(sets @ others.T, np.inf, (nearest + mean) / 2))
 
     def beside(self, sets: Sets, weights: Array, landmarks: Sets, relation: str) -> Array:
         """For each set and landmark."""

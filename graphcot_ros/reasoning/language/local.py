@@ -29,7 +29,7 @@ class LocalModel:
         try:
             self._reader: Any = reader.from_pretrained(name)
             dtype = "auto" if self._device == "cuda" else torch.float32
-            self._model: Any = kind.from_pretrained(name, use_safetensors=True, dtype=dtype).to(
+            self.model: Any = kind.from_pretrained(name, use_safetensors=True, dtype=dtype).to(
                 self._device
             )
         except (OSError, ValueError) as error:
@@ -37,9 +37,9 @@ class LocalModel:
                 f"Cannot load the language_model '{name}' ({str(error).splitlines()[0]}): name a "
                 "chat model's folder or Hugging Face name, with language_sees if it takes pictures."
             ) from None
-        self._tokenizer = getattr(self._reader, "tokenizer", self._reader)
-        width = self._model.get_output_embeddings().out_features
-        self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=width)
+        self.tokenizer = getattr(self._reader, "tokenizer", self._reader)
+        width = self.model.get_output_embeddings().out_features
+        self._vocabulary = llguidance.hf.from_tokenizer(self.tokenizer, n_vocab=width)
         self._timeout_s, self._sees = timeout_s, sees
 
     def complete(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
@@ -63,14 +63,14 @@ class LocalModel:
             return torch.from_numpy(allowed).to(scores.device)
 
         with torch.inference_mode():
-            tokens = self._model.generate(
+            tokens = self.model.generate(
                 **inputs,
                 do_sample=False,
                 max_new_tokens=MOST_TOKENS,
                 eos_token_id=self._vocabulary.eos_token,
                 logits_processor=transformers.LogitsProcessorList([constrain]),
             )
-        return str(self._tokenizer.decode(tokens[0, start:], skip_special_tokens=True))
+        return str(self.tokenizer.decode(tokens[0, start:], skip_special_tokens=True))
 
     def _inputs(self, messages: Sequence[Message]) -> Any:
         options: dict[str, Any] = {

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
@@ -19,6 +20,7 @@ from graphcot_ros.scene.vocabulary import load_vocabulary, read_config
 
 MOST_PICTURES = 12
 MOST_TOKENS = 400
+TUNED_MARK = "graphcot.json"  # in a model's folder
 Message = dict[str, Any]  # as OpenAI's chat API has it; pictures are data URLs
 Pictures = Callable[[], Mapping[int, bytes]]  # a JPEG of each node
 
@@ -34,6 +36,7 @@ class ModelInterpreter:
     grammar: Grammar
     pictures: Pictures | None = None
     trusted: bool = False
+    tuned: bool = False  # by `graphcot train language`, so it needs no examples
     is_answering: bool = False  # its last answer came in time, and made sense
 
     @staticmethod
@@ -51,7 +54,8 @@ class ModelInterpreter:
 
             completer = LocalModel(name, timeout, parameters.language_sees)
         shown = pictures if parameters.language_sees else None
-        return ModelInterpreter(completer, grammar, shown, parameters.language_trusted)
+        tuned = Path(name, TUNED_MARK).is_file()
+        return ModelInterpreter(completer, grammar, shown, parameters.language_trusted, tuned)
 
     def read(self, text: str, graph: SceneGraph) -> list[Reading]:
         try:
@@ -68,6 +72,8 @@ class ModelInterpreter:
         return [Reading(query, guessed=not self.trusted)]
 
     def _messages(self, text: str, graph: SceneGraph) -> list[Message]:
+        if self.tuned:
+            return tuned_messages(text)
         prompt = read_config("language/prompt.yaml")
         skills = "".join(
             f' Intent "custom" with word "{name}": {", ".join(words)}.'
@@ -135,6 +141,10 @@ class ModelInterpreter:
                     for each in part.constraints
                 ):
                     raise GraphCotError("gave a relation to nothing")
+
+
+def tuned_messages(text: str) -> list[Message]:
+    return [{"role": "system", "content": "Write the query."}, {"role": "user", "content": text}]
 
 
 @cache

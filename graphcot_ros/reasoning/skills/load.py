@@ -64,7 +64,8 @@ class Load:
     def backed_off(self, pose: Array) -> Array:
         """From a pose that holds it, straight back until the fingers are clear of it."""
         rise = self.node.box.size[2] - self.hanging
-        return pose @ make_pose((0, 0, -HOVER_M - (SIDE_BACK_OFF_M if is_tilted(pose) else rise)))
+        back = HOVER_M + (SIDE_BACK_OFF_M if is_tilted(pose) else rise)
+        return np.asarray(pose @ make_pose((0, 0, -back)))
 
     def holding_at(self, center: Array, turn: float) -> Array:
         """The tool pose that holds it upright at `center`, turned by `turn` from how it stood."""

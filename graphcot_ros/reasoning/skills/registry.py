@@ -4,16 +4,20 @@ import runpy
 from collections.abc import Mapping
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import NoReturn
 
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.reasoning.skills.following import Follow
 from graphcot_ros.reasoning.skills.handing import Deliver, Present
+from graphcot_ros.reasoning.skills.leading import LedPick, LedPlace
+from graphcot_ros.reasoning.skills.load import FinalError
 from graphcot_ros.reasoning.skills.moving import Home, LetGo, Look, Pick, Place, PutDown
 from graphcot_ros.reasoning.skills.pouring import Fill, Pour
 from graphcot_ros.reasoning.skills.skill import Skill
 
 ENTRY_POINTS = "graphcot_ros.skills"
 _BUILT_IN = (Pick, Place, PutDown, LetGo, Home, Look, Follow, Deliver, Present, Pour, Fill)
+_PARTS_OF_ANY = ("pick", "put_down", "let_go", "home", "look")
 
 Skills = Mapping[str, type[Skill]]
 
@@ -40,6 +44,22 @@ def load_skills(files: str) -> Skills:
                 )
             skills[skill.name] = skill
     return skills
+
+
+def for_policy(skills: Skills, leads: bool, learnt: str) -> Skills:
+    """`learnt` has commas between the skills that a trained policy was shown; none means all."""
+    skills = {**skills, **({"pick": LedPick, "place": LedPlace} if leads else {})}
+    known = {*map(str.strip, learnt.split(",")), *_PARTS_OF_ANY}
+
+    def refuse(skill: Skill) -> NoReturn:
+        raise FinalError(skill.voice("not_learnt", skill=skill.name))
+
+    return {
+        name: type(kind.__name__, (kind,), {"check": refuse, "run": refuse})
+        if learnt and name not in known
+        else kind
+        for name, kind in skills.items()
+    }
 
 
 def verbs_of(skills: Skills) -> dict[str, tuple[str, ...]]:

@@ -68,10 +68,10 @@ class Traveller:
                 if now.arm.at_rest and opened and subgoal.reached(self.pose):
                     return
                 check()
-                self._check_force(resting, subgoal)
+                self.check_force(resting, subgoal)
                 self.check_time(subgoal.skill, start, needed)
             hold = now.hold
-            reason = self._in_the_way(hold.obstacle) if hold.obstacle else hold.reason
+            reason = self.in_the_way(hold.obstacle) if hold.obstacle else hold.reason
             now.notes.append(ReasoningStep("check", self.voice("held", reason=reason)))
             interrupted = hold.obstacle in PASSING
             yield from self._pause(check)
@@ -124,7 +124,7 @@ class Traveller:
             try:
                 return self.routed(subgoal, not interrupted or waited > BEFORE_DETOUR_S)
             except BlockedError as error:
-                reason = self._in_the_way(error.owner)
+                reason = self.in_the_way(error.owner)
                 if error.owner not in PASSING or waited > self.parameters.blocked_wait_s:
                     raise WayError(reason) from None
                 if error.owner != blocker:
@@ -140,12 +140,12 @@ class Traveller:
             yield None
             check()
 
-    def _in_the_way(self, owner: int) -> str:
+    def in_the_way(self, owner: int) -> str:
         if node := self.now.graph.nodes.get(owner):
             return self.voice("way_blocked", node=node)
         return self.voice("blocked_by", reason=self.voice(OWNER_NAMES.get(owner, "unexplained")))
 
-    def _check_force(self, resting: Array | None, subgoal: SubGoal) -> None:
+    def check_force(self, resting: Array | None, subgoal: SubGoal) -> None:
         """Only a rise counts, and not on the way up, so that the arm can always back away."""
         if self.now.force is None or resting is None or subgoal.skill in ("lift", "retreat"):
             return

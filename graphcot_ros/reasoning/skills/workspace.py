@@ -70,16 +70,7 @@ class Workspace:
 
         A `leaning` hand stands behind the object, so that tipping it keeps the mouth free.
         """
-        taught = target.lesson.grasp if target.lesson else ""
-        found = [grasp for grasp in target.grasps if taught in ("", grasp.kind)]
-        turned = [
-            replace(grasp, base_from_tool=grasp.base_from_tool @ turn)
-            for grasp in (_leaning(found) if leaning else found)
-            for turn in (np.eye(4), _HALF_TURN)
-        ]
-        for grasp in sorted(
-            turned, key=lambda g: (0.3 if leaning else 0.04) * twist(g.base_from_tool) - g.score
-        ):
+        for grasp in ranked_grasps(target, leaning):
             load, pose = Load(target, grasp), grasp.base_from_tool
             # The graph's grasps are clear along their own line; a tilted hand also comes down.
             clear = self.is_clear(load, pose) if is_tilted(pose) else self._spares(load, pose)
@@ -210,6 +201,19 @@ class Workspace:
     @cached_property
     def _untouchables(self) -> Array:
         return shells(node for node in self.others if not self.may_touch(node))
+
+
+def ranked_grasps(target: Node, leaning: bool = False) -> list[Grasp]:
+    taught = target.lesson.grasp if target.lesson else ""
+    found = [grasp for grasp in target.grasps if taught in ("", grasp.kind)]
+    turned = [
+        replace(grasp, base_from_tool=grasp.base_from_tool @ turn)
+        for grasp in (_leaning(found) if leaning else found)
+        for turn in (np.eye(4), _HALF_TURN)
+    ]
+    return sorted(
+        turned, key=lambda g: (0.3 if leaning else 0.04) * twist(g.base_from_tool) - g.score
+    )
 
 
 def shells(nodes: Iterable[Node]) -> Array:

@@ -5,16 +5,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from graphcot_ros.calibration.file import read_calibration
 from graphcot_ros.core import topics
 from graphcot_ros.core.errors import BadInputError, PerceptionError, TransformError
+from graphcot_ros.core.model_files import is_here
 from graphcot_ros.core.parameters import PlannerParameters, PlayerParameters, SceneGraphParameters
 from graphcot_ros.core.settings import build_settings
 from graphcot_ros.messages.scene import graph_message, graph_of
 from graphcot_ros.perception.lessons import open_lessons
-from graphcot_ros.perception.model_files import is_here
 from graphcot_ros.perception.models import Models
 from graphcot_ros.perception.stage import Perception
 from graphcot_ros.reasoning.assembly import assemble
@@ -31,7 +31,6 @@ from graphcot_ros.scene.graph import SceneGraph
 _ONLY_IF_GIVEN = ("skill_files", "language_url", "language_model")
 _IN_THE_BAG = ("objects_file", "memory_file")
 _MODELS = ("model", "mask_model", "detector_model")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class Replayer:
             result.exchanges.append(Exchange(self._instruction, now=decision.outcome))
         return result
 
-    def _parameters(self, kind: type[T], node: str) -> T:
+    def _parameters[T](self, kind: type[T], node: str) -> T:
         recorded, changes = (
             self._recorded.get(node, {}).get("parameters", {}),
             self._changes.get(node, {}),

@@ -9,11 +9,11 @@ import transformers
 
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.geometry import Array
-from graphcot_ros.perception.model_files import model_folder
+from graphcot_ros.core.model_files import model_folder
 
 
 @contextlib.contextmanager
-def loading(model: str, parameter: str, kind: str) -> Iterator[Path]:
+def loading(model: str, parameter: str, kind: str | tuple[str, ...]) -> Iterator[Path]:
     """Gives the model's folder, and turns a failure to load from it into one sentence."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -1,0 +1,1 @@
+"""The policies that are trained, and what they share."""
