@@ -17,7 +17,7 @@ if(NOT INTERFACES_ONLY)
   # rosidl has already installed a Python package of this name, so the sources go beside it.
   install(DIRECTORY graphcot_ros/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME}
     PATTERN __pycache__ EXCLUDE)
-  install(DIRECTORY config launch urdf DESTINATION share/${PROJECT_NAME}
+  install(DIRECTORY config launch urdf weights DESTINATION share/${PROJECT_NAME}
     PATTERN __pycache__ EXCLUDE)
 
   # Executables name their interpreter, so `ros2 launch` needs no virtual environment active.

@@ -16,6 +16,7 @@ FOLDERS = (
     "msg",
     "srv",
     "urdf",
+    *map(str, Path().glob("weights/*")),
 )
 
 # The same layout as a colcon install. It carries the interface sources, compiled on first use.

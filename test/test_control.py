@@ -103,6 +103,16 @@ class Rig:
 _STILL = np.zeros(7), 0.0
 
 
+def test_no_policy_opens_fingers_that_are_to_hold():
+    rig = Rig()
+    rig.run(0.1)
+    assert rig.controller.gripper_width == 0.01
+    rig.send(gripper_width=0.0)
+    rig.run(0.2, policy=lambda it: replace(it, actions=it.actions * [*[1] * 7, 0]))
+    rig.run(0.2)
+    assert rig.controller.gripper_width == 0 and not rig.at_rest
+
+
 def test_nothing_moves_without_a_calibration():
     rig = Rig(calibrated=False)
     rig.run(0.5)

@@ -49,6 +49,13 @@ def test_the_demo_picks_and_places_across_the_node_processes_and_replays(tmp_pat
     assert again.returncode == 2 and "not overwritten" in again.stderr
 
 
+def test_a_trained_policy_drives_the_node_graph(tmp_path):
+    result = graphcot("demo", "--policy", "action_query", "--json", "--no-viewer", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    assert report["ros"] and report["limit_violations"] == report["collisions"] == 0
+
+
 def test_services_topics_stop_and_the_watchdog(tmp_path):
     from graphcot_ros.srv import Instruct
     from rclpy.qos import QoSProfile

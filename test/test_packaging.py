@@ -24,7 +24,7 @@ def test_a_wheel_carries_everything_that_a_checkout_has(tmp_path):
     subprocess.run(command, check=True, capture_output=True, cwd=tmp_path)
     names = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
     packed = {name.split("/share/graphcot_ros/")[-1] for name in names}
-    for folder in ("graphcot_ros", "action", "config", "launch", "msg", "srv", "urdf"):
+    for folder in ("graphcot_ros", "action", "config", "launch", "msg", "srv", "urdf", "weights"):
         files = {str(p.relative_to(source)) for p in (source / folder).rglob("*") if p.is_file()}
         assert files <= packed
     assert {"package.xml", "CMakeLists.txt"} <= packed

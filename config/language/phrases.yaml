@@ -81,6 +81,7 @@ gone: ["object #{id} is no longer in the scene", "物体#{id}已不在场景中"
 changed: ["object #{id} no longer looks like {node}", "物体#{id}看起来不再是{node}"]
 moved: ["{node} has moved", "{node}移动了"]
 not_learnt: ["the policy was not trained for the skill \"{skill}\"", "这个策略没有学过技能“{skill}”"]
+astray: ["the policy did not head for {node}", "策略没有朝{node}去"]
 missed: ["the gripper closed to {width} mm, not on {node}", "夹爪合到{width}毫米，没有夹住{node}"]
 dropped: ["{node} slipped from the gripper", "{node}从夹爪滑落了"]
 misplaced: ["{node} did not end up {place}", "{node}没有落在{place}"]

@@ -92,7 +92,7 @@ class BumpWatch:
         if known >= FEWEST_CELLS and still < max(2, LOST_SHARE * known):
             self.lost = self._known.cells(shifts > least) < FEWEST_CELLS
             degrees = np.degrees(
-                SHIFT_RAD * np.median(np.append(shifts[shifts > least], least)) / least
+                SHIFT_RAD * np.median(np.append(shifts[shifts > least], [least])) / least
             )
             return f"the picture has shifted by {degrees:.1f}°" * (not self.lost)
         if untried := self._untried:  # noise and what moves make corners too

@@ -55,7 +55,7 @@ def _simulated(
     if known:
         dataset.rig.require(Rig.of(robot, load_profile(robot)), f"The dataset {dataset.folder}")
     seeds = [seed for seed in seed_range(options.seeds) if f"{options.suite}:{seed}" not in known]
-    results = each_seed(partial(_demonstrate, options), seeds, options.cluster)
+    results = each_seed(partial(_demonstrate, options), seeds, options.workers, options.cluster)
     for shown, seed in zip(results, seeds, strict=True):
         yield f"{options.suite}:{seed}", robot, shown
 
@@ -72,7 +72,7 @@ def _collect_hands(options: argparse.Namespace, out: Path, console: Console) -> 
     file, tracks = HandFile(out), 0
     known = file.names()
     seeds = [seed for seed in seed_range(options.seeds) if f"{options.suite}_{seed}" not in known]
-    results = each_seed(partial(_mime, options), seeds, options.cluster)
+    results = each_seed(partial(_mime, options), seeds, options.workers, options.cluster)
     for (sight, mimed), seed in zip(results, seeds, strict=True):
         file.append(f"{options.suite}_{seed}", sight, mimed)
         tracks += len(mimed)

@@ -45,12 +45,12 @@ def run(options: argparse.Namespace) -> int:
     seeds = seed_range(options.seeds)
     out = _destination(options)
     options.ros |= options.backend == "gazebo"
-    if options.ros and options.cluster:
-        raise BadInputError("The ROS nodes run on this machine only: leave out --cluster.")
+    if options.ros and (options.cluster or options.workers > 1):
+        raise BadInputError("The ROS nodes run once, and here: leave out --cluster and --workers.")
     if options.ros:
         enter_ros()
     console, episodes, rows = Console(options.json), [], []
-    for episode, row in each_seed(partial(_run_seed, options), seeds, options.cluster):
+    for episode, row in each_seed(partial(_run_seed, options), seeds, options.workers, options.cluster):
         episodes.append(episode)
         rows.append(row)
         verdict = "ok    " if episode.score.success else "FAILED"

@@ -61,6 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
     collect.add_argument("--robot", default="", help="by default fr3, or the recorded one")
     collect.add_argument("--hands", action="store_true", help="simulate hand tracks instead")
     for each in (evaluate, collect):
+        each.add_argument("--workers", type=int, default=1, help="processes on this machine")
         each.add_argument("--cluster", default="", metavar="ADDRESS", help="of Ray, or auto")
 
     stages = _train_stages(command("train", "Train perception, the interpreter or a policy."))
@@ -184,10 +185,12 @@ def _train_stages(parser: argparse.ArgumentParser) -> list[argparse.ArgumentPars
     language = stages.add_parser("language", help="fine-tune a language model as the interpreter")
     language.add_argument("--language-model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     language.add_argument("--samples", type=int, default=600, help="instructions to generate")
+    language.add_argument("--judged", type=int, default=30, help="others, to measure it on")
     policy = stages.add_parser("policy", help="imitation, then reinforcement")
     policy.add_argument("policy", choices=LEARNED_POLICIES)
     policy.add_argument("--data", required=True, nargs="+", metavar="DIR", help="datasets to mix")
     policy.add_argument("--preset", default="small", help="small or full")
+    policy.add_argument("--batch", type=int, help="examples in each step")
     policy.add_argument("--robot", default="", help="by default the first dataset's")
     policy.add_argument("--flat", action="store_true", help="without the sub-goal's pose")
     policy.add_argument("--hands", nargs="+", default=[], metavar="FILE", help="tracks, for ghost")

@@ -5,12 +5,13 @@ import numpy as np
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.core.obstacles import OWNER_NAMES, UNEXPLAINED, Obstacles
 from graphcot_ros.core.status import Hold
-from graphcot_ros.core.subgoal import SubGoal
+from graphcot_ros.core.subgoal import FIND_GRASP, FIND_PLACE, SubGoal
 from graphcot_ros.robot.clearance import Clearance
 from graphcot_ros.robot.kinematics import Kinematics
 from graphcot_ros.robot.profile import ArmProfile
 
 STEEPEST_LOAD_RAD = np.radians(20)
+UNPLANNED_PADDING_M = 0.005  # the usual margins count on a way that was planned with room to spare
 
 
 class Guard:
@@ -35,9 +36,10 @@ class Guard:
         clearance = self._clearance
         clearance.equip(subgoal, gripper_width)
         # Only what the arm was too close to, and still is. Either alone would let it creep inward.
-        before, present = clearance.depths(start), clearance.depths(path[0])
+        padding = UNPLANNED_PADDING_M * (subgoal.skill in (FIND_GRASP, FIND_PLACE))
+        before, present = clearance.depths(start, padding), clearance.depths(path[0], padding)
         excused = {key: min(before[key], present[key]) for key in before.keys() & present}
-        owner = clearance.in_the_way(path, excused) or clearance.in_the_way(
+        owner = clearance.in_the_way(path, excused, padding) or clearance.in_the_way(
             beyond, excused, only=UNEXPLAINED
         )
         if owner is not None:

@@ -10,7 +10,7 @@ LEARNED_POLICIES = ("action_query", "diffusion", "rt2", "ghost")
 POLICIES = ("geometric", *LEARNED_POLICIES, "lerobot")
 TASK_SUITES = ("relations", "ambiguous", "absent", "multi_step", "handover", "disturbed", "pour")
 # Demonstrations come from `seen`, which never asks for what the others do.
-LEARNING_SUITES = ("seen", "new_pair", "new_instance", "new_category")
+LEARNING_SUITES = ("seen", "new_pair", "new_instance", "new_category", "symbols")
 SCENES = (
     "demo",
     "basic",

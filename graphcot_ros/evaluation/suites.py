@@ -36,6 +36,7 @@ def suite_task(suite: str, scene: Scene) -> Task:
     speaker = _Speaker(scene)
     return {
         "pick": speaker.pick,
+        "symbols": speaker.symbols,
         "relations": speaker.relations,
         "ambiguous": speaker.ambiguous,
         "absent": speaker.absent,
@@ -63,6 +64,11 @@ class _Speaker:
     def pick(self) -> Task:
         name = self._target()
         return Task(self._either(f"pick up the {name}", f"拿起{name}"), (TrueGoal("pick", 1),))
+
+    def symbols(self) -> Task:
+        """In English only."""
+        text = f"move the {self._things[1].kind} to the {self._variant}"
+        return Task(text, (TrueGoal("place", 1, "next_to", 0),))
 
     def relations(self) -> Task:
         things, noun, anchor = self._things, self._name(1), self._name(3)

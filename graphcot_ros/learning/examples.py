@@ -17,7 +17,7 @@ from graphcot_ros.policy.learned.network import Batch, Network, Row, stacked, wi
 OFF_COURSE_RAD = (0.0006, 0.04)  # least and most, of the spread of each joint
 BACK_ON_COURSE_S = 0.7
 ON_COURSE_RAD = 0.006  # farther off, a policy that leads is to leave the gripper as it is
-_EARLIER_FRAMES = 2
+_EARLIER_FRAMES, _RISING_FRAMES = 2, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,7 @@ class Stretch:
     solids: Array
     after_grasp: int | None = None  # for a place, the frame at which the gripper closed
     event: int = 0  # the last frame before the gripper works
+    rises_until: int = 0  # the frame up to which it goes straight up, from wherever it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,8 @@ class Start:
 def step_stretches(shown: Demonstration) -> Iterator[Stretch]:
     for step, frames in shown.spans():
         if step.subgoal.skill not in (IDLE, CALIBRATE, FIND_GRASP, FIND_PLACE):
-            yield Stretch(step.subgoal, frames, step.solids)
+            risen = frames[len(frames) // 2] * (step.subgoal.skill in ("lift", "retreat"))
+            yield Stretch(step.subgoal, frames, step.solids, rises_until=risen)
 
 
 def errand_stretches(shown: Demonstration) -> Iterator[Stretch]:
@@ -59,9 +61,10 @@ def errand_stretches(shown: Demonstration) -> Iterator[Stretch]:
             continue
         travel = next((it.subgoal for it in since if it.subgoal.transit_height is not None), None)
         whole = range(since[0].first, frames.stop)
+        risen = next((it.first for it in since if it.subgoal is travel), 0) - _RISING_FRAMES
         if goes_home:
             touched = tuple(it.subgoal.target_id for it in since if it.subgoal.target_id)
-            yield Stretch(replace(step.subgoal, allowed_contacts=touched), whole, since[0].solids)
+            yield Stretch(replace(step.subgoal, allowed_contacts=touched), whole, since[0].solids, rises_until=risen)
         elif travel and step.aim:
             event, closes = max(frames.start + int(changes[0]) - 1, 0), not closed[before]
             subgoal = replace(
@@ -72,7 +75,7 @@ def errand_stretches(shown: Demonstration) -> Iterator[Stretch]:
                 held=travel.held,
                 gripper_width=float(shown.actions[event if closes else frames.stop - 1, -1]),
             )
-            yield Stretch(subgoal, whole, since[0].solids, None if closes else grasped, event)
+            yield Stretch(subgoal, whole, since[0].solids, None if closes else grasped, event, risen)
             grasped = event
         since = []
 
@@ -148,7 +151,7 @@ class Examples:
                     self.starts[-1].append(Start(moment, pictures, stretch.solids))
                 chunk, known = self._future(shown, frame, frames)
                 for copy in range(1 + network.preset.copies):
-                    shifted, wanted = self._off_course(moment, chunk) if copy else (moment, chunk)
+                    shifted, wanted = self._off_course(moment, chunk, frame >= stretch.rises_until) if copy else (moment, chunk)
                     try:
                         row = network.observe(shifted)
                     except UnreachableError:
@@ -166,7 +169,7 @@ class Examples:
         actions[:, :-1] += share * (after - actions[:, :-1])
         return actions, np.cumsum(shown.pushed[frame : before[-1] + 1])[before - frame] == 0
 
-    def _off_course(self, moment: Moment, chunk: Array) -> tuple[Moment, Array]:
+    def _off_course(self, moment: Moment, chunk: Array, returns: bool) -> tuple[Moment, Array]:
         random, joints = self._random, len(moment.positions)
         offset = random.normal(0, np.exp(random.uniform(*np.log(OFF_COURSE_RAD))), joints)
         # Half of them are already on their way back.
@@ -174,6 +177,8 @@ class Examples:
             random.uniform(-0.6, 0.6), 0
         )
         left, soon = 1 - progress(times), 1 - progress(times[:1] + 1e-3)
+        if not returns:  # going back would mean going down, into the table
+            left = soon = np.ones(len(chunk))
         rate = (soon[0] - left[0]) / 1e-3 / BACK_ON_COURSE_S
         wanted = chunk + np.outer(left, np.append(offset, 0))
         if moment.subgoal.skill in (FIND_GRASP, FIND_PLACE):

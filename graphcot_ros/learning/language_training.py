@@ -38,7 +38,7 @@ from graphcot_ros.sim.layout import USER
 from graphcot_ros.sim.scenes import make_scene
 from graphcot_ros.sim.truth import Truth
 
-FIRST_SEED, JUDGED = 400000, 30
+FIRST_SEED = 400000
 BATCH, RATE, EPOCHS, RANK = 4, 1.5e-3, 1.5, 16
 CHAIN_SHARE = 0.1  # of the examples, which teach the chain itself
 _SUITES = ("basic", "pick", "relations", *(each for each in TASK_SUITES if each != "disturbed"))
@@ -107,14 +107,14 @@ class _Tuned(Learner):
 
 
 def train_interpreter(
-    run: Run, name: str, samples: int, steps: int | None, rate: float | None
+    run: Run, name: str, samples: int, held_out: int, steps: int | None, rate: float | None
 ) -> dict[str, Any]:
     local = LocalModel(name, timeout_s=120, sees=False)
     blank = Conversation(Meaning(Siglip(SIGLIP_MODEL).embed_text), Memory(None), Grammar({}), None)
     source = generated(blank)
     learnt = list(islice(source, samples))
     known = {sample.text for sample in learnt}
-    judged = list(islice((it for it in source if it.text not in known), min(JUDGED, samples // 4)))
+    judged = list(islice((it for it in source if it.text not in known), held_out))
     statuses = Counter(sample.decision.status.value for sample in learnt)
     run.say(f"language: {len(learnt)} samples, {dict(statuses)}")
     rows = (

@@ -5,7 +5,7 @@ import contextlib
 import numpy as np
 
 from graphcot_ros.calibration.stage import Calibrator
-from graphcot_ros.core.geometry import Array, make_pose, yaw_rotation
+from graphcot_ros.core.geometry import Array, make_pose, yaw_of, yaw_rotation
 from graphcot_ros.core.observation import Sight
 from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.evaluation.graph_scoring import pair_nodes, true_nodes
@@ -25,7 +25,7 @@ from graphcot_ros.sim.rendering import RgbdRenderer
 from graphcot_ros.sim.scenes import make_scene
 
 TRACKER_NOISE_M = 0.0007
-CLEARANCE_M = 0.012
+CLEARANCE_M = 0.016
 
 
 def glance(
@@ -74,13 +74,14 @@ def mime(parameters: GraphParameters, models: Models, hand: Hand) -> tuple[Sight
 
 
 def _release(grasp: Grasp, load: Node, container: Node, hand: Hand) -> Array:
-    """In the middle, with the palm above the rim."""
-    pose = grasp.base_from_tool
-    turn = yaw_rotation(bearing_of(container.box.center) - bearing_of(pose[:3, 3]))
-    place = container.box.center + turn @ (pose[:3, 3] - load.extent.center)
-    resting = pose[2, 3] - load.box.bottom + container.box.bottom
-    place[2] = max(resting, container.extent.top - hand.palm_setback) + CLEARANCE_M
-    return make_pose(place, turn @ pose[:3, :3])
+    """In the middle, with the fingers across it and the palm above its rim."""
+    pose, box = grasp.base_from_tool, container.box
+    along = box.yaw + np.pi / 2 * (box.size[1] > box.size[0])
+    round_ = container.cavity and container.cavity.round
+    facing = bearing_of(box.center) if round_ else along
+    resting = pose[2, 3] - load.box.bottom + box.bottom
+    height = max(resting, container.extent.top - hand.palm_setback) + CLEARANCE_M
+    return make_pose((*box.center[:2], height), yaw_rotation(facing - yaw_of(pose)) @ pose[:3, :3])
 
 
 def _traced(grasp: Grasp, release: Array) -> Array:

@@ -10,6 +10,7 @@ import msgspec
 import torch
 
 from graphcot_ros.core.checkpoint import CARD, HIGH_LEVEL_WEIGHTS, WEIGHTS
+from graphcot_ros.core.networks import fastest_device
 from graphcot_ros.learning.dataset import Dataset
 from graphcot_ros.learning.demonstration import Demonstration
 from graphcot_ros.learning.examples import Examples
@@ -44,7 +45,7 @@ class Material:
 def train_low_level(run: Run, card: Card, material: Material, kinematics: Kinematics) -> None:
     """For all but ghost, this is the whole policy."""
     torch.manual_seed(run.seed)
-    network, preset = card.network(kinematics), card.preset
+    network, preset = card.network(kinematics).to(fastest_device()[0]), card.preset
     leads = card.policy == "ghost" or not card.reads_goal
     examples = Examples(network, leads, material.demonstrations(), run.seed)
     run.say(f"{len(examples)} examples from {len(examples.starts)} demonstrations")

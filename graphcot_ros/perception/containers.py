@@ -30,7 +30,7 @@ def find_cavity(points: Array, bottom: float) -> Cavity | None:
     is_round = circle.scatter < 0.8 * slack and circle.radius < 0.62 * outline.size[:2].max()
     if is_round:
         size = np.array([2 * circle.radius + WALL_M] * 2 + [outline.size[2]])
-        outline = Box(np.append(circle.center, outline.center[2]), size)
+        outline = Box(np.append(circle.center, [outline.center[2]]), size)
     local = transform_points(outline.from_base, rim)[:, :2] / (outline.size[:2] / 2)
     sectors = np.unique(np.floor(np.arctan2(local[:, 1], local[:, 0]) / (np.pi / 6)))
     if np.mean(np.hypot(*local.T) < 0.6) > 0.04 or len(sectors) < 9:

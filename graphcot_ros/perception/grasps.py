@@ -146,7 +146,7 @@ def _from_side(shape: Shape, points: Array, hand: Hand) -> Candidates:
     z = max(box.center[2], box.bottom + hand.wrist_radius) if tall else box.top - 0.022
     yaws = box.yaw + np.arange(8) * np.pi / 4
     poses = _poses(
-        np.append(box.center[:2], z), yaws, WAIST_TILT_RAD if tall else SHOULDER_TILT_RAD
+        np.append(box.center[:2], [z]), yaws, WAIST_TILT_RAD if tall else SHOULDER_TILT_RAD
     )
     # Drawn back, so that the palm stays clear of the body.
     poses[:, :3, 3] -= poses[:, :3, 2] * 0.008
@@ -160,7 +160,7 @@ def _on_rim(shape: Shape, points: Array) -> Candidates:
     if len(level) > 10:  # a bowl is narrower where the fingers close than at its rim
         radius = min(radius, float(np.median(np.hypot(*(level - center).T))))
     yaws = np.arange(12) * np.pi / 6
-    poses = _poses(np.append(center, z), yaws, 0.0)
+    poses = _poses(np.append(center, [z]), yaws, 0.0)
     poses[:, :3, 3] += poses[:, :3, 1] * radius
     if shape.handle:
         poses = poses[poses[:, :3, 1] @ shape.handle.direction < 0.75]

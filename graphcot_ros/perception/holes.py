@@ -89,7 +89,7 @@ def _standing_in(view: View, surface: Surface, mask: Array) -> _Hole | None:
     height = (eye[2] - level) * (1 - (near + depth) / ranges.max())
     height = float(np.clip(height, NARROWEST_M, TALLEST_M))
     middle = (across.min() + across.max()) / 2 * np.array([-ahead[1], ahead[0]])
-    center = np.append(eye[:2] + ahead * (near + depth / 2) + middle, level + height / 2)
+    center = np.append(eye[:2] + ahead * (near + depth / 2) + middle, [level + height / 2])
     if surface.distance_outside(center[None])[0] > 0:
         return None
     yaw = float(np.arctan2(ahead[1], ahead[0]))

@@ -159,7 +159,7 @@ class Inventory:
             )
             if other is not track and thin and flush and under:
                 center, size = (
-                    np.append(a[:2], b[2])
+                    np.append(a[:2], [b[2]])
                     for a, b in ((upper.center, lower.center), (upper.size, lower.size))
                 )
                 other.node = replace(other.node, box=Box(center, size, upper.yaw), grasps=())
@@ -203,7 +203,7 @@ def _same_place(first: Box, second: Box) -> bool:
     # A round thing's yaw is arbitrary, so only a long one can be said to have turned.
     long = first.size[:2].max() > 1.2 * first.size[:2].min()
     turned = long and not first.covers(second.corners, 2 * MOVED_M).all()
-    sizes = (np.append(np.sort(box.size[:2]), box.size[2]) for box in (first, second))
+    sizes = (np.append(np.sort(box.size[:2]), [box.size[2]]) for box in (first, second))
     return not turned and bool(np.abs(np.subtract(*sizes)).max() < 1.6 * MOVED_M)
 
 

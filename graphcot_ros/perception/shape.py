@@ -49,8 +49,8 @@ def fit_shape(points: Array, bottom: float, view: View) -> Shape:
 
 def _container(points: Array, bottom: float, cavity: Cavity, eye: Array) -> Shape:
     inside = cavity.box
-    size = np.append(inside.size[:2] + 2 * WALL_M, inside.top - bottom)
-    box = Box(np.append(inside.center[:2], inside.top - size[2] / 2), size, inside.yaw)
+    size = np.append(inside.size[:2] + 2 * WALL_M, [inside.top - bottom])
+    box = Box(np.append(inside.center[:2], [inside.top - size[2] / 2]), size, inside.yaw)
     handle = None
     if cavity.round:
         handle, on_handle = _find_handle(points, Circle(box.center[:2], size[0] / 2, 0.0), 0.016)
@@ -121,8 +121,8 @@ def _find_handle(
     reach, top = trimmed_range(np.array([along, points[:, 2]])[:, on_handle & out], 0.05)[1]
     if reach - wall.radius < least_reach:
         return None, None
-    position = np.append(wall.center + direction * (reach - 0.006), top - 0.014)
-    return Handle(position, np.append(direction, 0.0)), on_handle
+    position = np.append(wall.center + direction * (reach - 0.006), [top - 0.014])
+    return Handle(position, np.append(direction, [0.0])), on_handle
 
 
 def _around(points: Array, handle: Handle, bottom: float) -> Box:

@@ -161,7 +161,7 @@ def _fit_plane(points: Array, side: Array) -> Array:
     center = points.mean(axis=0, dtype=float)
     normal = np.linalg.eigh((points - center).T @ (points - center))[1][:, 0]
     normal *= np.copysign(1, normal @ side)
-    return np.append(normal, -normal @ center)
+    return np.append(normal, [-normal @ center])
 
 
 def frame_on(normal: Array, origin: Array, heading: Array) -> Array:

@@ -13,6 +13,8 @@ from graphcot_ros.core.parameters import GraphParameters
 from graphcot_ros.core.resources import read_profile_entries, share_directory
 
 NAMESPACE = "/graphcot"
+# For processes that share the cores: idle thread pools would spin on them.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LP_NUM_THREADS"), "1")
 _STAGES = ("calibration", "scene_graph", "planner", "policy", "controller", "recorder")
 _WITH_A_BAG = ("scene_graph", "planner", "player")  # nothing that could command an arm
 
@@ -85,10 +87,7 @@ def simulation_environment(domain_id: int) -> dict[str, str]:
 def node_environment(domain_id: int | None) -> dict[str, str]:
     return {
         **({} if domain_id is None else simulation_environment(domain_id)),
-        # The processes share the cores: idle thread pools would spin on them.
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-        "LP_NUM_THREADS": "1",
+        **ONE_THREAD,
         "PYTHONUNBUFFERED": "1",
     }
 

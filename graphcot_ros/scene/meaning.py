@@ -22,6 +22,7 @@ DETAIL_MARGIN = 0.008  # by which a phrase must beat its bare noun to be even mo
 CONTENTS_MARGIN = 0.016  # the same, for "soup" said of a can
 WRONG_SIZE_COSINE, SOLID_COSINE = 0.04, 0.02
 WEAKEST_SCORE = 0.01
+NUMBERS = tuple(f"number {each}" for each in range(21))
 
 
 class Meaning:
@@ -78,6 +79,8 @@ class Meaning:
             UNKNOWN_COSINE,
         )
         cosine = self._embed((phrase,), language)[0] @ node.embedding
+        if phrase in NUMBERS:  # any digit looks more like "number 3" than like any label
+            rival = max(rival, np.delete(self._embed(NUMBERS, "en") @ node.embedding, NUMBERS.index(phrase)).max())
         fit = float(_softmax(np.array([cosine, rival]))[0])
         if node.label in self._vocabulary.packages and phrase in self._vocabulary.packaged:
             noun = self._vocabulary.noun(node.label, language)

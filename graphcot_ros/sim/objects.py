@@ -255,6 +255,16 @@ def book(color: Array, random: Generator) -> ObjectModel:
     return ObjectModel(parts, [upright("box", (x, y, z), z)], 0.3)
 
 
+def card(color: Array, digit: int) -> ObjectModel:
+    """Thick enough to stand out from the table in depth. Its digit is upright along its y."""
+    half = (0.04, 0.052, 0.007)
+    face = tinted(color)
+    textures.write(face, str(digit), (0.5, 0.52), (0.6, 0.8), textures.ink_on(color))
+    faces = shapes.cuboid_faces(half, (0, 0, half[2]))
+    parts = [Part(it, paint, 0.1) for it, paint in zip(faces, [*[color * 0.9] * 4, face], strict=True)]
+    return ObjectModel(parts, [upright("box", half, half[2])], 0.05)
+
+
 def box(color: Array, random: Generator) -> ObjectModel:
     x, y, z = random.uniform((0.08, 0.095, 0.036), (0.095, 0.115, 0.044))
     wall = 0.002  # half the thickness

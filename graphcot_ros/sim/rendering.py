@@ -1,5 +1,7 @@
 """Turns the world's joint positions into RGB-D frames."""
 
+import sys
+
 import mujoco
 import numpy as np
 
@@ -20,6 +22,8 @@ class RgbdRenderer:
         self._model, self._data = model, mujoco.MjData(model)
         self._noise = SensorNoise(scene.seed)
         self._glass = scene.intruder if scene.variant == "glass" else None
+        # Torch imports Triton if it can, and its LLVM crashes the process once Mesa's is loaded.
+        sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
         try:
             self._gl = mujoco.GLContext(PINHOLE.width, PINHOLE.height)
             self._gl.make_current()

@@ -1,19 +1,22 @@
 """Seeded table-top scenes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from graphcot_ros.core.geometry import make_pose, yaw_rotation
+from graphcot_ros.core.geometry import Array, make_pose, yaw_rotation
 from graphcot_ros.core.parameters import LEARNING_SUITES, TASK_SUITES
 from graphcot_ros.sim.intruders import intrusion_scene
-from graphcot_ros.sim.layout import GAP_M, GRASPABLE, Scene, SceneObject, arrange, draw_kind, made
-from graphcot_ros.sim.objects import KINDS
+from graphcot_ros.sim.layout import GAP_M, GRASPABLE, Scene, SceneObject, anywhere, arrange, draw_kind, made
+from graphcot_ros.sim.objects import KINDS, card
+from graphcot_ros.sim.textures import draw_color
 from graphcot_ros.sim.task_scenes import task_scene
 
 CLOSE_GAP_M = 0.025
 NEW_CATEGORY, NEW_COLOR = "lemon", "purple"
+NEXT_TO_NONE_M = 0.13  # so that no goal holds from the start
 BOWL_SHARE = 0.15  # of `seen`
 
 
@@ -31,6 +34,8 @@ def make_scene(name: str, seed: int) -> Scene:
     if name == "intrusion":
         return intrusion_scene(seed)
     random = np.random.default_rng([seed, 0])
+    if name == "symbols":
+        return _symbols(seed, random)
     while True:
         things = [made(kind, color, random) for kind, color in _draw_contents(name, random)]
         for _ in range(5):
@@ -38,6 +43,24 @@ def make_scene(name: str, seed: int) -> Scene:
                 things, seed, random, CLOSE_GAP_M if name in ("ten", "clutter") else GAP_M
             ):
                 return Scene(seed, objects + (_nest(objects, random) if name == "nested" else ()))
+
+
+def _symbols(seed: int, random: Generator) -> Scene:
+    """Three cards with digits that face the user. Object 1 is to go beside object 0."""
+    digits = random.permutation(9)[:3] + 1
+
+    def legible(placed: Sequence[SceneObject], random: Generator) -> Array:
+        return make_pose(anywhere(placed, random)[:3, 3], yaw_rotation(random.normal(np.pi / 2, 0.2)))
+
+    while True:
+        things = [
+            SceneObject("card", "white", card(draw_color("white", random), digit), np.eye(4))
+            for digit in digits.tolist()
+        ]
+        things.insert(1, made(*draw_kind(("banana", "apple", "block"), random), random))
+        placers = dict.fromkeys((0, 2, 3), legible)
+        if objects := arrange(things, seed, random, NEXT_TO_NONE_M, placers):
+            return Scene(seed, objects, str(digits[0]))
 
 
 def _nest(objects: tuple[SceneObject, ...], random: Generator) -> tuple[SceneObject, ...]:

@@ -24,7 +24,7 @@ from graphcot_ros.standalone.supervisor import Supervisor
 # Harmonic. Its own transport has no Python build there, but the next one speaks the same protocol.
 _PACKAGES = (
     *("gz-sim8", "gz-tools2", "gz-transport14-python", "gz-msgs11-python"),
-    *("sqlite>=3.45", "python=3.14"),
+    "sqlite>=3.45",
 )
 _INSTALLERS = ("micromamba", "mamba", "conda")
 

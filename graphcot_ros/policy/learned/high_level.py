@@ -122,7 +122,7 @@ class HighLevel(Learner):
         """Of one example, likeliest first: each is the mean of the patches that agree on it."""
         with torch.inference_mode():
             weights, keypoints = (each[0].cpu() for each in self.mixture(batch))
-        weights, order = weights.exp().topk(min(len(weights), 24))
+        weights, order = weights.exp().topk(min(len(weights), 32))
         keypoints = keypoints[order]
         squares, swapped = _distances(keypoints[None], keypoints[:, None])
         shares = weights * (squares < AGREEMENT**2)

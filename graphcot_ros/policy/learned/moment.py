@@ -16,6 +16,7 @@ ROW_S = 0.1  # between a chunk's rows, at full pace
 COMMITTED_ROWS = 3
 STATE_SIZE = 51
 CLOSED_M = 0.004  # a narrower command means: close
+RELEASE_M = 0.028  # by which the fingers open, where no sub-goal says how far
 NEAR = (0.08, 0.4)  # m and rad
 LEAST_SCALE_RAD, MOST_SCALE_RAD = 0.01, 0.6
 

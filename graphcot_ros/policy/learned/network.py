@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from graphcot_ros.core.geometry import Array
 from graphcot_ros.policy.learned.encoders import square, word_ids
-from graphcot_ros.policy.learned.moment import CLOSED_M, Moment, StateEncoder
+from graphcot_ros.policy.learned.moment import CLOSED_M, ROW_S, Moment, StateEncoder
 from graphcot_ros.policy.learned.presets import Preset
 from graphcot_ros.robot.kinematics import Kinematics
 
@@ -61,7 +61,7 @@ class Network(Learner):
         raise NotImplementedError
 
     def chunk(self, moment: Moment, row: Row, output: Array) -> Array:
-        joints = moment.positions + output[:, :-1] * row["scale"]
+        joints = moment.positions + output[:, :-1] * _units(row, len(output))
         return np.column_stack([joints, np.where(output[:, -1] > 0, 1.0, -1.0)])
 
     def varied(self, batch: Batch, generator: torch.Generator) -> Batch:
@@ -74,7 +74,7 @@ class Network(Learner):
 
     @staticmethod
     def _relative(moment: Moment, row: Row, chunk: Array) -> Array:
-        return np.column_stack([(chunk[:, :-1] - moment.positions) / row["scale"], chunk[:, -1]])
+        return np.column_stack([(chunk[:, :-1] - moment.positions) / _units(row, len(chunk)), chunk[:, -1]])
 
     @staticmethod
     def _error(predicted: Tensor, batch: Batch) -> Tensor:
@@ -82,6 +82,11 @@ class Network(Learner):
             predicted.float(), batch["target"], reduction="none", beta=0.03
         )
         return (errors * batch["known"][..., None]).mean()
+
+
+def _units(row: Row, count: int) -> Array:
+    """Finer for the first rows: an error there is followed before any newer chunk can undo it."""
+    return np.asarray(row["scale"] * ROW_S * np.arange(1, count + 1)[:, None])
 
 
 def with_grips(actions: Array) -> Array:

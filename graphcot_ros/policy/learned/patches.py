@@ -30,6 +30,12 @@ class Patches:
     table: float  # its height
     relief: Array  # (CELLS, CELLS) by x and y: 0 unseen, 1 the table, and up in HEIGHT_UNIT_M
 
+    def standing(self) -> Array:
+        """(N, 3) the tops of all that stands on the table."""
+        cells = np.argwhere(self.relief > 1 + STANDING_M[0] / HEIGHT_UNIT_M)
+        heights = self.table + (self.relief[tuple(cells.T)] - 1) * HEIGHT_UNIT_M
+        return np.column_stack([(cells + 0.5) * CELL_M - REACH_M, heights])
+
 
 class PatchLifter:
     def __init__(self, model: str, width: int) -> None:

@@ -21,12 +21,12 @@ class Preset(Struct, frozen=True, forbid_unknown_fields=True):
 
 DINO, SMOLVLM = "facebook/dinov2-small", "HuggingFaceTB/SmolVLM-256M-Instruct"
 _DIFFUSION = {
-    "small": Preset(32, 4, 320, 64, 4, 12, 12000, 128, 2e-3),
+    "small": Preset(32, 4, 320, 64, 4, 12, 6000, 128, 2e-3),
     "full": Preset(256, 8, 1536, 256, 8, 16, 200000, 256, 3e-4),
 }
 PRESETS = {
     "action_query": {
-        "small": Preset(48, 2, 256, 64, 4, 12, 6000, 96, 2e-3),
+        "small": Preset(48, 2, 256, 64, 4, 12, 4000, 96, 2e-3),
         "reference": Preset(768, 12, 768, 224, 4, 4, 100000, 128, 1e-4),
         "full": Preset(512, 8, 1024, 256, 8, 16, 200000, 128, 2e-4),
     },
@@ -38,6 +38,6 @@ PRESETS = {
     },
 }
 HIGH_LEVEL_PRESETS = {
-    "small": Preset(64, 2, 320, 448, 0, 0, 5000, 32, 2e-3, backbone=DINO),
+    "small": Preset(64, 2, 320, 448, 0, 0, 6000, 32, 2e-3, backbone=DINO),
     "full": Preset(256, 4, 1024, 644, 0, 0, 100000, 128, 5e-4, backbone=DINO),
 }

@@ -14,13 +14,13 @@ from graphcot_ros.core.parameters import PolicyParameters
 from graphcot_ros.core.subgoal import FIND_PLACE
 from graphcot_ros.policy.geometric import START_DELAY_S
 from graphcot_ros.policy.learned.card import Card, read_tensors, set_weights
-from graphcot_ros.policy.learned.moment import COMMITTED_ROWS, ROW_S, Moment
+from graphcot_ros.policy.learned.moment import COMMITTED_ROWS, RELEASE_M, ROW_S, Moment
 from graphcot_ros.policy.learned.network import Network, Row, stacked, with_grips
 from graphcot_ros.policy.learned.rig import Rig
 from graphcot_ros.policy.source import Observation, resampled
 from graphcot_ros.robot.kinematics import Kinematics
 
-RELEASE_M = 0.028  # by which the fingers open, where no sub-goal says how far
+WORTH_A_GPU = 5e6  # parameters; a smaller network answers sooner than a GPU can be asked
 THINKING_S = 4.0  # for which a policy that stops between chunks holds still
 
 
@@ -34,7 +34,8 @@ class LearnedPolicy:
         card.rig.require(self._rig, self._what)
         self.network = network = card.network(kinematics)
         set_weights(network, read_tensors(path := checkpoint.folder / WEIGHTS), path)
-        network.eval().to(fastest_device()[0])
+        is_large = sum(each.numel() for each in network.parameters()) > WORTH_A_GPU
+        network.eval().to(fastest_device()[0] if is_large else "cpu")
         network.plans = parameters.plans
         self._generator = torch.Generator().manual_seed(0)
         self._picture = lru_cache(2)(lambda sight: network.picture(sight.color))

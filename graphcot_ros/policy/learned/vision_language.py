@@ -123,7 +123,7 @@ class VisionLanguage(nn.Module):
             inputs_embeds=embedded,
             attention_mask=mask,
             position_ids=(mask.cumsum(1) - 1)[:, -embedded.shape[1] :],
-            past_key_values=cache,
+            cache=cache,
             use_cache=not torch.is_grad_enabled(),
         )
-        return output.last_hidden_state, (output.past_key_values, mask)
+        return output.last_hidden_state, (output.cache, mask)

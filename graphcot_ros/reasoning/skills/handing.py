@@ -62,7 +62,7 @@ class Deliver(Skill):
         arm, target = self.arm, self.target
         user, workspace = arm.now.graph.user_position, arm.workspace(target)
         distance = float(np.hypot(*user))
-        toward = np.append(user / max(distance, 1e-6), 0)
+        toward = np.append(user / max(distance, 1e-6), [0])
         reaches = [each for each in OFFER_REACHES_M if each <= distance - PERSONAL_SPACE_M]
         loads = arm.loads(target)
         for reach, load in product(reaches, loads):

@@ -14,6 +14,7 @@ from graphcot_ros.reasoning.skills.travel import Check, Steps
 from graphcot_ros.scene.graph import SUPPORTS, Grasp, Node
 
 ON_TARGET_M = 0.02  # the tool's centre, beyond the target's box
+ASTRAY_M, DESCENT_M = 0.055, 0.025  # a hand that comes down farther off is after something else
 HIGHEST_RELEASE_M = 0.03  # of the load's underside, above what is to bear it or its rim
 WORKED_M = 0.003  # of the fingers' travel
 AT_HOME = (0.05, 0.3)  # m and rad
@@ -92,35 +93,40 @@ def _grasp(arm: Arm, planned: Load) -> Steps:
     if arm.now.load:
         return
     node, widest = planned.node, 0.0
+    height = arm.workspace(node).transit_height(None)
+    lowest = min(height, arm.pose[2, 3]) - DESCENT_M
     subgoal = replace(
         arm.subgoal(
             FIND_GRASP, planned.grasp.base_from_tool, planned.grasp.opening, node, touching=True
         ),
         words=grasping_words(node),
-        transit_height=arm.workspace(node).transit_height(None),
+        transit_height=height,
     )
 
     def check() -> None:
         arm.require_touchable(arm.node(node))
-        if not node.extent.contains(arm.pose[None, :3, 3], 3 * ON_TARGET_M)[0]:
+        tool = arm.pose[None, :3, 3]
+        if not node.extent.contains(tool, ASTRAY_M)[0]:
             arm.check_still(node)
+        if tool[0, 2] < lowest and not node.extent.covers(tool, ASTRAY_M)[0]:
+            raise StepError(arm.voice("astray", node=node))
 
     def closed(width: float) -> bool:
         """Fingers that narrow on the way are only being shaped for the grasp."""
         nonlocal widest
         there = node.extent.contains(arm.pose[None, :3, 3], ON_TARGET_M)[0]
         widest = max(widest, width) if there else width
-        return width < max(widest - WORKED_M, EMPTY_GRIPPER_M)
+        # From when they begin to close, a stop or a failure has to reckon with the load.
+        grasp = Grasp(arm.pose, width, widest, planned.grasp.kind)
+        arm.now.load = Load(node, grasp) if width < widest - WORKED_M else None
+        return bool(arm.now.load) or width < EMPTY_GRIPPER_M
 
     if arm.parameters.confirm:
         yield from arm.confirmation((), planned, check)
     yield from _until_fingers_stop(arm, lambda: subgoal, closed, check)
-    pose, width = arm.pose, arm.now.arm.gripper_width
-    load = Load(node, Grasp(pose, width, max(widest, planned.grasp.opening), planned.grasp.kind))
-    if width < EMPTY_GRIPPER_M:
-        yield from arm.let_go(load)
+    if (width := arm.now.arm.gripper_width) < EMPTY_GRIPPER_M:
+        yield from arm.let_go(Load(node, replace(planned.grasp, base_from_tool=arm.pose)))
         raise StepError(arm.voice("missed", node=node, width=round(width * 1000)))
-    arm.now.load = load
     arm.note("check", "gripping", node, width=round(width * 1000))
 
 
@@ -131,14 +137,16 @@ def _until_fingers_stop(
     start, settled, resting = now.arm.stamp, now.arm, now.force
     while True:
         yield (wanted := subgoal())
-        if now.hold and now.hold.obstacle:
+        if now.hold and now.hold.obstacle:  # sent anew from here, it could creep closer
             raise StepError(arm.in_the_way(now.hold.obstacle))
-        if now.hold:  # the planner sends the step anew
+        if now.hold:
             now.notes.append(ReasoningStep("check", arm.voice("held", reason=now.hold.reason)))
+            yield from arm.pause(check)
         if abs(now.arm.gripper_width - settled.gripper_width) > 0.0005:
             settled = now.arm
-        if worked(now.arm.gripper_width) and now.arm.stamp - settled.stamp > GRIPPER_SETTLE_S:
+        if not worked(now.arm.gripper_width):
+            check()
+            arm.check_force(resting, wanted)
+        elif now.arm.stamp - settled.stamp > GRIPPER_SETTLE_S:
             return
-        check()
-        arm.check_force(resting, wanted)
         arm.check_time(wanted.skill, start)

@@ -154,7 +154,7 @@ class Pour(_Decanting):
                 other.extent.top + gap + cup.load.node.box.size[2] * np.maximum(np.cos(TIPS_RAD), 0)
             )
             poses = [
-                cup.tipped(np.append(lip, z), heading, tip, True)
+                cup.tipped(np.append(lip, [z]), heading, tip, True)
                 for z, tip in zip(heights, TIPS_RAD, strict=True)
             ]
             if self.can_pass(workspace, cup.load, poses, workspace.obstacles):

@@ -111,7 +111,7 @@ def _fitting(workspace: Workspace, load: Load, spot: Spot) -> Iterator[Array]:
     square = spot.destination.box.yaw if spot.destination and spot.relation in SUPPORTS else box.yaw
     turns = (square - box.yaw + np.arange(8) * np.pi / 4 + np.pi) % (2 * np.pi) - np.pi
     for place, turn in product(places, sorted(turns, key=abs)):
-        pose = load.holding_at(np.append(place, height), turn)
+        pose = load.holding_at(np.append(place, [height]), turn)
         placed = extent.moved(pose @ load.tool_from_object @ box.from_base)
         if twist(pose) < 2.0 and _has_room(workspace, placed, spot):
             yield pose

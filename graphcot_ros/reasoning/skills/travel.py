@@ -74,7 +74,7 @@ class Traveller:
             reason = self.in_the_way(hold.obstacle) if hold.obstacle else hold.reason
             now.notes.append(ReasoningStep("check", self.voice("held", reason=reason)))
             interrupted = hold.obstacle in PASSING
-            yield from self._pause(check)
+            yield from self.pause(check)
         raise WayError(reason)
 
     def confirmation(self, path: Sequence[Array], load: Load | None, check: Check) -> Steps:
@@ -132,9 +132,9 @@ class Traveller:
                 blocker = error.owner
             except UnreachableError:
                 raise WayError(self.voice("no_way", skill=subgoal.skill)) from None
-            yield from self._pause(check)
+            yield from self.pause(check)
 
-    def _pause(self, check: Check) -> Iterator[None]:
+    def pause(self, check: Check) -> Iterator[None]:
         until = self.now.arm.stamp + PAUSE_S
         while self.now.arm.stamp < until:
             yield None
