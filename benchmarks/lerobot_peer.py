@@ -65,7 +65,11 @@ def save(folder: str, kind: str, out: str) -> dict[str, Any]:
     for part in parts:
         part.save_pretrained(Path(out))
     sample = data[len(data) - 1]
-    return {"frames": len(data), "task": sample["task"], "state": sample["observation.state"].tolist()}
+    return {
+        "frames": len(data),
+        "task": sample["task"],
+        "state": sample["observation.state"].tolist(),
+    }
 
 
 def chunk_times(folder: str) -> dict[str, float]:
@@ -73,7 +77,12 @@ def chunk_times(folder: str) -> dict[str, float]:
     for name, kind, changes, count in (
         ("act", "act", {}, 10),
         ("diffusion", "diffusion", {}, 1),
-        ("diffusion_10_steps", "diffusion", {"noise_scheduler_type": "DDIM", "num_inference_steps": 10}, 1),
+        (
+            "diffusion_10_steps",
+            "diffusion",
+            {"noise_scheduler_type": "DDIM", "num_inference_steps": 10},
+            1,
+        ),
     ):
         data, policy, before, _ = opened(folder, kind, **changes)
         batch = before(torch.utils.data.default_collate([data[20]]))

@@ -79,7 +79,9 @@ def episode(name: str, folder: Path, seed: int) -> dict[str, Any]:
     parameters = replace(parameters, policy=replace(parameters.policy, **changes))
     models = loaded_models(parameters.scene_graph)
     with contextlib.closing(Lockstep(parameters, scene, models, Listener())) as session:
-        return run_episode(session, session.world.profile, scene, suite_task(suite, scene)).as_dict()
+        return run_episode(
+            session, session.world.profile, scene, suite_task(suite, scene)
+        ).as_dict()
 
 
 def summary(episodes: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -112,10 +114,19 @@ def speed(dataset: str, python: str) -> dict[str, Any]:
                 if (output := stage.step()) and output[0]:
                     taken.append(time.perf_counter() - began)
         times[policy] = float(np.median(taken))
-    command = ["env", "OMP_NUM_THREADS=1", python, "-P", str(Path(__file__).with_name("lerobot_peer.py"))]
+    command = [
+        "env",
+        "OMP_NUM_THREADS=1",
+        python,
+        "-P",
+        str(Path(__file__).with_name("lerobot_peer.py")),
+    ]
     printed = subprocess.run([*command, "time", dataset], stdout=subprocess.PIPE, check=True).stdout
     peers = json.loads(printed.splitlines()[-1])
-    ratios = {name: peer / times["action_query" if name == "act" else "diffusion"] for name, peer in peers.items()}
+    ratios = {
+        name: peer / times["action_query" if name == "act" else "diffusion"]
+        for name, peer in peers.items()
+    }
     return {"ours": times, "lerobot": peers, "ratio": ratios}
 
 

@@ -71,7 +71,10 @@ def test_a_demonstration_is_cut_where_the_gripper_closes_and_opens(shown, kinema
 def test_collecting_again_adds_only_what_is_missing(shown):
     result = graphcot("collect", "--seeds", SEEDS, "--out", shown, "--json")
     assert json.loads(result.stdout) | {"dataset": ""} == {
-        **{"dataset": "", "episodes": 2, "added": 0, "skipped": 0}
+        "dataset": "",
+        "episodes": 2,
+        "added": 0,
+        "skipped": 0,
     }
 
 
@@ -88,7 +91,9 @@ def test_collecting_again_adds_only_what_is_missing(shown):
 def test_a_foreign_or_damaged_dataset_is_refused_by_name(shown, tmp_path, file, old, new, cause):
     other = shutil.copytree(shown, tmp_path / "other")
     (other / file).write_text((other / file).read_text().replace(old, new))
-    result = graphcot("train", "policy", "diffusion", "--data", shown, other, "--out", tmp_path / "out")
+    result = graphcot(
+        "train", "policy", "diffusion", "--data", shown, other, "--out", tmp_path / "out"
+    )
     assert result.returncode == 2 and cause in result.stderr, result.stderr
 
 
@@ -110,14 +115,19 @@ def test_a_bag_becomes_a_demonstration_that_trains_beside_simulated_ones(models,
     assert (found.task, found.pace) == ("put the red mug in the box", 0.7)
     assert np.abs(np.gradient(found.states[:, :-1], 0.1, axis=0) - found.velocities).max() < 0.2
     assert next(errand_stretches(found)).subgoal.words == "pick up the red mug"
-    mixed = graphcot(*training(shown, tmp_path / "out", "--steps", 3, "--data", shown, tmp_path / "real"))
+    mixed = graphcot(
+        *training(shown, tmp_path / "out", "--steps", 3, "--data", shown, tmp_path / "real")
+    )
     assert json.loads(mixed.stdout)["demonstrations"] == 3, mixed.stderr
 
 
 def test_training_resumes_after_a_kill_to_the_same_weights(shown, tmp_path):
-    often = "from graphcot_ros.learning import loop; loop.REPORT_S = 0.2; import graphcot_ros.cli.__main__"
+    often = "from graphcot_ros.learning import loop; loop.REPORT_S = 0.2; "
+    often += "import graphcot_ros.cli.__main__"
     words = training(shown, tmp_path / "killed", "--steps", 60, "--batch", 32)
-    with subprocess.Popen([sys.executable, "-P", "-c", often, *words], stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", often, *words], stderr=subprocess.DEVNULL
+    ) as process:
         while not (tmp_path / "killed" / "imitation_loss.png").exists():
             assert process.poll() is None
             time.sleep(0.02)
@@ -128,7 +138,9 @@ def test_training_resumes_after_a_kill_to_the_same_weights(shown, tmp_path):
     assert np.array_equal(weights_in(tmp_path / "killed"), weights_in(tmp_path / "whole"))
     phase = json.loads(whole.stdout)["reinforcement"]
     assert phase["kept"] <= (phase["after"]["reward"] > phase["before"]["reward"])
-    final, imitated = ((tmp_path / "whole" / it / "model.safetensors").read_bytes() for it in ("", "imitated"))
+    final, imitated = (
+        (tmp_path / "whole" / it / "model.safetensors").read_bytes() for it in ("", "imitated")
+    )
     assert (final != imitated) == phase["kept"]
     assert graphcot(*words).returncode == 2  # a finished one is not overwritten
 
@@ -139,7 +151,15 @@ def test_two_torchrun_workers_train_what_one_does(shown, tmp_path):
         return training(shown, tmp_path / name, "--steps", steps, "--batch", 16, policy="diffusion")
 
     torchrun = [sys.executable, "-P", "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    command = [*ALONE, *torchrun, "--master-addr", "127.0.0.1", "-m", "graphcot_ros.cli", *words("two")]
+    command = [
+        *ALONE,
+        *torchrun,
+        "--master-addr",
+        "127.0.0.1",
+        "-m",
+        "graphcot_ros.cli",
+        *words("two"),
+    ]
     subprocess.run(command, check=True, timeout=400, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
     assert graphcot(*words("one")).returncode == graphcot(*words("none", 0)).returncode == 0
     one, two, none = (weights_in(tmp_path / name) for name in ("one", "two", "none"))
@@ -155,7 +175,12 @@ def test_two_ray_workers_collect_what_one_process_does(shown, tmp_path):
     )
     words = [*GRAPHCOT, "collect", "--seeds", SEEDS, "--out", tmp_path / "spread"]
     local = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    subprocess.run([*ALONE, sys.executable, "-c", cluster, *words], check=True, timeout=400, env=os.environ | local)
+    subprocess.run(
+        [*ALONE, sys.executable, "-c", cluster, *words],
+        check=True,
+        timeout=400,
+        env=os.environ | local,
+    )
     for here, there in zip(Dataset(shown), Dataset(tmp_path / "spread"), strict=True):
         assert here.task == there.task and np.allclose(here.actions, there.actions, atol=1e-4)
 
@@ -191,11 +216,15 @@ def test_hand_tracks_train_the_high_level_and_a_bad_line_is_named(shown, tmp_pat
     text = (hands / "hands.jsonl").read_text()
     (hands / "hands.jsonl").write_bytes(("\ufeff" + text + "\n").replace("\n", "\r\n").encode())
     count = sum(len(subgoals) for _, subgoals in HandFile(hands))
-    result = graphcot(*training(shown, tmp_path / "out", "--steps", 2, "--hands", hands, policy="ghost"))
+    result = graphcot(
+        *training(shown, tmp_path / "out", "--steps", 2, "--hands", hands, policy="ghost")
+    )
     high = json.loads(result.stdout)["high_level"]
     assert count >= 4 and high["subgoals"] == count + 4 and high["simulated_hands"]
     line = json.loads(text.splitlines()[0])
-    line["tracks"][0]["keypoints"] = [keypoints_of(top_down_pose((0.5, 0, 0), 0), 0.08).tolist()] * 3
+    line["tracks"][0]["keypoints"] = [
+        keypoints_of(top_down_pose((0.5, 0, 0), 0), 0.08).tolist()
+    ] * 3
     (hands / "hands.jsonl").write_text(text + json.dumps(line))
     with pytest.raises(BadInputError, match=r"Line 3 .* close or open 0 times"):
         list(HandFile(hands))
@@ -214,7 +243,15 @@ def test_an_adapter_learns_a_name_of_your_own(models, tmp_path):
     (folder := tmp_path / "objects" / "Zorblet").mkdir(parents=True)
     for shade in (170, 190, 210, 230):
         Image.fromarray(photo(shade)).save(folder / f"{shade}.PNG")
-    options = ("--objects", folder.parent, "--scenes", "1:5", "--out", tmp_path / "adapter", "--json")
+    options = (
+        "--objects",
+        folder.parent,
+        "--scenes",
+        "1:5",
+        "--out",
+        tmp_path / "adapter",
+        "--json",
+    )
     figures = json.loads(graphcot("train", "perception", *options).stdout)
     assert figures["before"]["yours"] < 0.5 < figures["after"]["yours"]
     crops = [staged(photo(200), np.random.default_rng(5)), np.full((99, 99, 3), 140, np.uint8)]

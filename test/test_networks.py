@@ -137,4 +137,18 @@ def test_an_untrained_rt2_adds_no_token_and_writes_only_actions(kinematics, plan
     with torch.inference_mode():
         tokens = network.act(stacked([row | {"pictures": pictures_of(network)}]), None)
     assert tokens.shape == (1, 8) and set(tokens[0].tolist()) <= set(vlm.borrowed)
-    assert bool(network.plan) == plans
+
+
+def test_rt2_is_taught_part_of_the_way_and_trains_only_its_updates(kinematics):
+    from graphcot_ros.policy.learned.rt2 import Rt2
+
+    network, moment = Rt2(PRESETS["rt2"]["small"], kinematics, True), moment_of(kinematics)
+    goal, rows = moment.subgoal.base_from_tool, network.preset.horizon
+    shown = np.linspace([*moment.positions, 1], [*kinematics.inverse(goal), 1], rows)
+    label = network.label(moment, {}, shown, np.ones(rows, bool))
+    chunk = network.chunk(moment, label, label["answer"][label["answer"] >= 0][-8:])
+    before, after = (pose_error(kinematics.forward(it[:7]), goal)[0] for it in chunk[[0, -1]])
+    assert 0.2 < after / before < 0.4 and (chunk[:, -1] == 1).all()
+    network(stacked([label | {"pictures": pictures_of(network)}])).backward()
+    trained = [name for name, it in network.named_parameters() if it.grad is not None]
+    assert "vlm.read" in trained and all("lora_" in it or it.count(".") == 1 for it in trained)

@@ -10,7 +10,7 @@ from builders import assert_clean, episode, graphcot, lockstep, suite_episode
 
 from graphcot_ros.core.errors import BadInputError
 from graphcot_ros.core.geometry import make_pose
-from graphcot_ros.core.parameters import LEARNED_POLICIES, PolicyParameters
+from graphcot_ros.core.parameters import PolicyParameters
 from graphcot_ros.core.resources import share_directory
 from graphcot_ros.policy.geometric import GeometricPolicy
 from graphcot_ros.policy.learned.guide import Guide
@@ -22,12 +22,14 @@ TASK = "put the red mug in the box"
 
 @pytest.fixture
 def no_fallback(monkeypatch):
-    monkeypatch.setattr(GeometricPolicy, "predict", lambda *_: pytest.fail("the geometric policy ran"))
+    monkeypatch.setattr(
+        GeometricPolicy, "predict", lambda *_: pytest.fail("the geometric policy ran")
+    )
 
 
 def test_the_shipped_weights_are_small_and_say_how_they_were_trained():
     assert sum(path.stat().st_size for path in WEIGHTS.rglob("*.*")) < 30e6
-    for policy in LEARNED_POLICIES:
+    for policy in ("action_query", "diffusion", "ghost"):
         card = json.loads((WEIGHTS / policy / "policy.json").read_bytes())
         assert card["training"]["command"].startswith(f"graphcot train policy {policy} ")
 
@@ -39,17 +41,6 @@ def test_the_shipped_weights_are_small_and_say_how_they_were_trained():
 def test_a_shipped_policy_does_a_task_by_itself(models, no_fallback, policy, launch):
     with lockstep(models, "basic", 10, launch=(f"policy:={policy}", *launch)) as session:
         assert_clean(suite_episode(session, "basic"))
-
-
-def test_rt2_plans_and_heads_for_the_object(models, no_fallback):
-    with lockstep(models, launch=("policy:=rt2",), policy={"plans": True}) as session:
-        session.instruct("pick up the red mug")
-        gaps = []
-        for _ in range(2):
-            session.wait(1.5)
-            tool = np.array(session.truth()[-1].tool)
-            gaps.append(np.linalg.norm((tool - session.subgoal.base_from_tool)[:3, 3]))
-        assert gaps[1] < gaps[0] - 0.05 and session.policy.plan == "approach"
 
 
 def test_ghosts_high_level_never_reads_the_planners_pose(models, no_fallback, monkeypatch):
@@ -89,7 +80,9 @@ def test_the_graph_still_refuses_and_asks_and_unlearnt_skills_are_refused(models
         assert session.execute("pick up the scissors").status == "refused"
         assert "not trained for" in session.execute("hand me the red mug").reply
         assert session.execute("put the mug in the box").status == "question"
-        assert np.allclose(session.world.arm_state().positions, session.world.profile.home, atol=1e-3)
+        assert np.allclose(
+            session.world.arm_state().positions, session.world.profile.home, atol=1e-3
+        )
 
 
 def test_a_policy_without_new_frames_rests_and_says_why(models):
@@ -124,7 +117,9 @@ def test_a_checkpoint_for_another_camera_moves_nothing(models, tmp_path):
         session.instruct(TASK)
         session.wait(1)
         assert "camera of 424×240" in session.policy.problem
-        assert np.allclose(session.world.arm_state().positions, session.world.profile.home, atol=1e-3)
+        assert np.allclose(
+            session.world.arm_state().positions, session.world.profile.home, atol=1e-3
+        )
 
 
 @pytest.mark.parametrize("policy", ["diffusion", "lerobot"])

@@ -149,9 +149,8 @@ class _Landmarks:
                 corners[:, 0].tolist(), there[:, 0].clip(0, _WIDTH).tolist(), strict=True
             )
         ]
-        return np.where(
-            np.greater(likeness, ALIKE), np.linalg.norm(there - corners, axis=(1, 2)), np.nan
-        )
+        shifts = np.linalg.norm(there - corners, axis=(1, 2))
+        return np.asarray(np.where(np.greater(likeness, ALIKE), shifts, np.nan))
 
 
 def _contrasts(color: Array, scale: float) -> Array:

@@ -50,7 +50,9 @@ def run(options: argparse.Namespace) -> int:
     if options.ros:
         enter_ros()
     console, episodes, rows = Console(options.json), [], []
-    for episode, row in each_seed(partial(_run_seed, options), seeds, options.workers, options.cluster):
+    for episode, row in each_seed(
+        partial(_run_seed, options), seeds, options.workers, options.cluster
+    ):
         episodes.append(episode)
         rows.append(row)
         verdict = "ok    " if episode.score.success else "FAILED"

@@ -21,7 +21,9 @@ _RECIPE = "training.json"
 
 def run(options: argparse.Namespace) -> int:
     for name, low, high in (
-        ("steps", 0, 10**8), ("batch", 2, 10**5), ("judged", 0, 1000),
+        ("steps", 0, 10**8),
+        ("batch", 2, 10**5),
+        ("judged", 0, 1000),
         ("rate", 1e-9, 1),
         ("seed", 0, 2**31),
         ("samples", 8, 10**7),
@@ -60,7 +62,9 @@ def _claim(training: Run, options: argparse.Namespace) -> None:
 def _sized(presets: dict[str, Preset], options: argparse.Namespace) -> Preset:
     require_known(options.preset, presets, "preset")
     given = {
-        name: value for name in ("steps", "rate", "batch") if (value := getattr(options, name)) is not None
+        name: value
+        for name in ("steps", "rate", "batch")
+        if (value := getattr(options, name)) is not None
     }
     return msgspec.structs.replace(presets[options.preset], **given)
 
@@ -123,5 +127,10 @@ def _language(training: Run, options: argparse.Namespace) -> dict[str, Any]:
 
     _claim(training, options)
     return train_interpreter(
-        training, options.language_model, options.samples, options.judged, options.steps, options.rate
+        training,
+        options.language_model,
+        options.samples,
+        options.judged,
+        options.steps,
+        options.rate,
     )

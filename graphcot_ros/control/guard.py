@@ -36,7 +36,8 @@ class Guard:
         clearance = self._clearance
         clearance.equip(subgoal, gripper_width)
         # Only what the arm was too close to, and still is. Either alone would let it creep inward.
-        padding = UNPLANNED_PADDING_M * (subgoal.skill in (FIND_GRASP, FIND_PLACE))
+        roams = subgoal.skill == FIND_PLACE or (subgoal.skill == FIND_GRASP and not subgoal.held)
+        padding = UNPLANNED_PADDING_M * roams
         before, present = clearance.depths(start, padding), clearance.depths(path[0], padding)
         excused = {key: min(before[key], present[key]) for key in before.keys() & present}
         owner = clearance.in_the_way(path, excused, padding) or clearance.in_the_way(

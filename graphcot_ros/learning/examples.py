@@ -64,7 +64,12 @@ def errand_stretches(shown: Demonstration) -> Iterator[Stretch]:
         risen = next((it.first for it in since if it.subgoal is travel), 0) - _RISING_FRAMES
         if goes_home:
             touched = tuple(it.subgoal.target_id for it in since if it.subgoal.target_id)
-            yield Stretch(replace(step.subgoal, allowed_contacts=touched), whole, since[0].solids, rises_until=risen)
+            yield Stretch(
+                replace(step.subgoal, allowed_contacts=touched),
+                whole,
+                since[0].solids,
+                rises_until=risen,
+            )
         elif travel and step.aim:
             event, closes = max(frames.start + int(changes[0]) - 1, 0), not closed[before]
             subgoal = replace(
@@ -75,7 +80,9 @@ def errand_stretches(shown: Demonstration) -> Iterator[Stretch]:
                 held=travel.held,
                 gripper_width=float(shown.actions[event if closes else frames.stop - 1, -1]),
             )
-            yield Stretch(subgoal, whole, since[0].solids, None if closes else grasped, event, risen)
+            yield Stretch(
+                subgoal, whole, since[0].solids, None if closes else grasped, event, risen
+            )
             grasped = event
         since = []
 
@@ -151,7 +158,11 @@ class Examples:
                     self.starts[-1].append(Start(moment, pictures, stretch.solids))
                 chunk, known = self._future(shown, frame, frames)
                 for copy in range(1 + network.preset.copies):
-                    shifted, wanted = self._off_course(moment, chunk, frame >= stretch.rises_until) if copy else (moment, chunk)
+                    shifted, wanted = (
+                        self._off_course(moment, chunk, frame >= stretch.rises_until)
+                        if copy
+                        else (moment, chunk)
+                    )
                     try:
                         row = network.observe(shifted)
                     except UnreachableError:

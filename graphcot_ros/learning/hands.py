@@ -45,14 +45,14 @@ class _Line(_Strict):
     simulated: bool = False
 
 
-def grip_events(gaps: Array) -> list[int]:
+def grip_events(gaps: Array, least: float = WORKED_M) -> list[int]:
     """The last frame before each closing or opening. The hand starts open."""
     events, sign, extreme = [], 1, 0
     for frame, gap in enumerate(gaps):
         if sign * (gap - gaps[extreme]) > 0:
             extreme = frame
-        elif sign * (gaps[extreme] - gap) > WORKED_M:
-            still = np.flatnonzero(np.abs(gaps[:frame] - gaps[extreme]) < WORKED_M / 2)
+        elif sign * (gaps[extreme] - gap) > least:
+            still = np.flatnonzero(np.abs(gaps[:frame] - gaps[extreme]) < least / 2)
             events.append(int(still[-1]))
             sign, extreme = -sign, frame
     return events
@@ -61,7 +61,10 @@ def grip_events(gaps: Array) -> list[int]:
 def subgoals_of(track: Track) -> list[tuple[str, Array | None, Array]]:
     """For each event its words, the keypoints of the grasp if it ends one, and its own."""
     points = np.array(track.keypoints).reshape(-1, 4, 3)
-    events = grip_events(np.linalg.norm(points[:, 1] - points[:, 2], axis=1))
+    gaps = np.linalg.norm(points[:, 1] - points[:, 2], axis=1)
+    # A tracker's noise can pass for a small movement, so the words decide how many count.
+    readings = [grip_events(gaps, least) for least in WORKED_M * np.linspace(1, 3, 13)]
+    events = next((each for each in readings if len(each) == len(track.words)), readings[0])
     if not (np.abs(points) < 5).all():
         raise ValueError("keypoints are in metres, in the base frame")
     if len(events) != len(track.words):

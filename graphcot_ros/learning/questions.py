@@ -61,9 +61,9 @@ def drawn_questions(random: np.random.Generator) -> Iterator[Question]:
             yield picture, "What color is the circle?", answer.capitalize()
         else:
             answer = str(random.choice(list("123456789" if kind == "number" else "ABCEFHKMNRSTXY")))
-            span = half / textures.SIZE
+            x, y, span = (each / textures.SIZE for each in (*center.tolist(), half))
             textures.write(
-                picture, answer, (center / textures.SIZE).tolist(), (span, 1.6 * span), (20,) * 3
+                picture, answer, (x, y), (span, 1.6 * span), (20,) * 3
             )
             yield picture, f"What {kind} is on the card?", answer
 

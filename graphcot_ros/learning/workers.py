@@ -2,8 +2,8 @@
 
 import multiprocessing
 import os
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
 from graphcot_ros.core.errors import BadInputError, GraphCotError
 from graphcot_ros.pipeline.node_graph import ONE_THREAD

@@ -80,7 +80,10 @@ class Meaning:
         )
         cosine = self._embed((phrase,), language)[0] @ node.embedding
         if phrase in NUMBERS:  # any digit looks more like "number 3" than like any label
-            rival = max(rival, np.delete(self._embed(NUMBERS, "en") @ node.embedding, NUMBERS.index(phrase)).max())
+            rival = max(
+                rival,
+                np.delete(self._embed(NUMBERS, "en") @ node.embedding, NUMBERS.index(phrase)).max(),
+            )
         fit = float(_softmax(np.array([cosine, rival]))[0])
         if node.label in self._vocabulary.packages and phrase in self._vocabulary.packaged:
             noun = self._vocabulary.noun(node.label, language)

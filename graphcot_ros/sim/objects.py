@@ -261,7 +261,9 @@ def card(color: Array, digit: int) -> ObjectModel:
     face = tinted(color)
     textures.write(face, str(digit), (0.5, 0.52), (0.6, 0.8), textures.ink_on(color))
     faces = shapes.cuboid_faces(half, (0, 0, half[2]))
-    parts = [Part(it, paint, 0.1) for it, paint in zip(faces, [*[color * 0.9] * 4, face], strict=True)]
+    parts = [
+        Part(it, paint, 0.1) for it, paint in zip(faces, [*[color * 0.9] * 4, face], strict=True)
+    ]
     return ObjectModel(parts, [upright("box", half, half[2])], 0.05)
 
 

@@ -9,10 +9,19 @@ from numpy.random import Generator
 from graphcot_ros.core.geometry import Array, make_pose, yaw_rotation
 from graphcot_ros.core.parameters import LEARNING_SUITES, TASK_SUITES
 from graphcot_ros.sim.intruders import intrusion_scene
-from graphcot_ros.sim.layout import GAP_M, GRASPABLE, Scene, SceneObject, anywhere, arrange, draw_kind, made
+from graphcot_ros.sim.layout import (
+    GAP_M,
+    GRASPABLE,
+    Scene,
+    SceneObject,
+    anywhere,
+    arrange,
+    draw_kind,
+    made,
+)
 from graphcot_ros.sim.objects import KINDS, card
-from graphcot_ros.sim.textures import draw_color
 from graphcot_ros.sim.task_scenes import task_scene
+from graphcot_ros.sim.textures import draw_color
 
 CLOSE_GAP_M = 0.025
 NEW_CATEGORY, NEW_COLOR = "lemon", "purple"
@@ -50,7 +59,9 @@ def _symbols(seed: int, random: Generator) -> Scene:
     digits = random.permutation(9)[:3] + 1
 
     def legible(placed: Sequence[SceneObject], random: Generator) -> Array:
-        return make_pose(anywhere(placed, random)[:3, 3], yaw_rotation(random.normal(np.pi / 2, 0.2)))
+        return make_pose(
+            anywhere(placed, random)[:3, 3], yaw_rotation(random.normal(np.pi / 2, 0.2))
+        )
 
     while True:
         things = [

@@ -84,7 +84,11 @@ class Diffusion(Network):
 
     def forward(self, batch: Batch) -> Tensor:
         noisy = self._scheduler.add_noise(batch["target"], batch["noise"], batch["level"])
-        return self._error(self._denoised(noisy, batch["level"], self._condition(batch)), batch)
+        clean = self._denoised(noisy, batch["level"], self._condition(batch)).float()
+        # In much noise it must give the mean: a median would always pick the commoner way.
+        loud = batch["level"][:, None] >= NOISE_LEVELS // 2
+        squared = (clean - batch["target"]).square() * (batch["known"] & loud)[..., None]
+        return squared.mean() + self._error(clean, batch | {"known": batch["known"] & ~loud})
 
     def act(self, batch: Batch, generator: torch.Generator) -> Tensor:
         condition = self._condition(batch)

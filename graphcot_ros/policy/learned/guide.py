@@ -52,8 +52,13 @@ class Guide:
         """The sub-goal with the pose to go to, and how far to open the fingers."""
         subgoal = observation.subgoal
         errand = subgoal.skill, subgoal.words, subgoal.target_id, subgoal.stop_epoch
+        if not subgoal.held:
+            self._held = None
+        elif self._held is None:  # as it grasped, also for a try that begins elsewhere
+            pose = self._kinematics.forward(observation.arm.positions)
+            self._held = keypoints_of(pose, observation.arm.gripper_width)
         if self._oracle or subgoal.skill not in (FIND_GRASP, FIND_PLACE):
-            self._errand, self._held = (), self._held if subgoal.held else None
+            self._errand = ()
             return subgoal, subgoal.gripper_width
         if errand != self._errand:
             sights = [newest for _, newest in observation.sights]
@@ -63,12 +68,11 @@ class Guide:
             self._goal = replace(subgoal, base_from_tool=self._goal.base_from_tool)
         return self._goal, self._opening
 
-    def _choose(self, sights: Sequence[Sight], subgoal: SubGoal, arm: ArmState) -> tuple[Array, float]:
+    def _choose(
+        self, sights: Sequence[Sight], subgoal: SubGoal, arm: ArmState
+    ) -> tuple[Array, float]:
         """The likeliest pose that the arm can take, that has room, and that was not just tried."""
-        patches, holds = self._lift(sights), subgoal.skill == FIND_PLACE
-        if not holds or self._held is None:  # a second try begins elsewhere, with the same grip
-            pose = self._kinematics.forward(arm.positions)
-            self._held = keypoints_of(pose, arm.gripper_width) if holds else None
+        patches = self._lift(sights)
         row = high_level_row(patches, np.arange(len(patches.points)), subgoal.words, self._held)
         options = list(self._options(self._network.modes(stacked([row])), subgoal.held, arm))
         if not options:

@@ -74,7 +74,9 @@ class Network(Learner):
 
     @staticmethod
     def _relative(moment: Moment, row: Row, chunk: Array) -> Array:
-        return np.column_stack([(chunk[:, :-1] - moment.positions) / _units(row, len(chunk)), chunk[:, -1]])
+        return np.column_stack(
+            [(chunk[:, :-1] - moment.positions) / _units(row, len(chunk)), chunk[:, -1]]
+        )
 
     @staticmethod
     def _error(predicted: Tensor, batch: Batch) -> Tensor:

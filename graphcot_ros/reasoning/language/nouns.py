@@ -196,7 +196,11 @@ class _Scanner:
         ranks += [(w.meaning, 1) for w in words if w.kind == "size"]
         if len(self._tokens) == 1 and self._tokens[0].text.isdigit():  # an option, by its number
             ranks, count = [("", count)], 0
-        if [word.kind for word in words] == ["article", "number"] and words[1].text.isdigit() and not heads:
+        if (
+            [word.kind for word in words] == ["article", "number"]
+            and words[1].text.isdigit()
+            and not heads
+        ):
             noun, count = f"number {count}", 0  # "the 3" is what has a 3 on it
         definite = bool(articles & {"the", "this", "other", "rest"} or ranks or self._owner)
         quantity: Any = "the"

@@ -8,7 +8,7 @@ from graphcot_ros.core.subgoal import FIND_GRASP, FIND_PLACE, KEEP_GRIP, SubGoal
 from graphcot_ros.reasoning.chain import ReasoningStep
 from graphcot_ros.reasoning.phrases import Voice
 from graphcot_ros.reasoning.skills.arm import EMPTY_GRIPPER_M, GRIPPER_SETTLE_S, Arm
-from graphcot_ros.reasoning.skills.load import Load, StepError
+from graphcot_ros.reasoning.skills.load import BumpError, Load, StepError
 from graphcot_ros.reasoning.skills.moving import Pick, Place
 from graphcot_ros.reasoning.skills.travel import Check, Steps
 from graphcot_ros.scene.graph import SUPPORTS, Grasp, Node
@@ -82,9 +82,12 @@ class LedPlace(Place):
             if destination:
                 arm.check_still(destination)
 
-        yield from _until_fingers_stop(
-            arm, subgoal, lambda width: width > gripped + WORKED_M, check
-        )
+        try:
+            yield from _until_fingers_stop(arm, subgoal, lambda it: it > gripped + WORKED_M, check)
+        except BumpError:  # a load that has shifted in the grip touches down early
+            if subgoal() is holding:
+                raise
+            yield from arm.let_go(load)
         arm.now.load = None
 
 
@@ -123,7 +126,9 @@ def _grasp(arm: Arm, planned: Load) -> Steps:
 
     if arm.parameters.confirm:
         yield from arm.confirmation((), planned, check)
-    yield from _until_fingers_stop(arm, lambda: subgoal, closed, check)
+    # A step of its own, or the guard would take the load on the table for one about to strike it.
+    closing = replace(subgoal, gripper_width=0.0)
+    yield from _until_fingers_stop(arm, lambda: closing if arm.now.load else subgoal, closed, check)
     if (width := arm.now.arm.gripper_width) < EMPTY_GRIPPER_M:
         yield from arm.let_go(Load(node, replace(planned.grasp, base_from_tool=arm.pose)))
         raise StepError(arm.voice("missed", node=node, width=round(width * 1000)))
