@@ -8,8 +8,10 @@ demo: setup
 setup:
 	@scripts/setup.sh
 
+# Tests of live nodes need the machine to themselves.
 test: setup
-	.venv/bin/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LP_NUM_THREADS=1 .venv/bin/pytest -p xdist -n 2 --dist loadfile -m "not live"
+	.venv/bin/pytest -m live
 
 lint: setup
 	.venv/bin/ruff check .

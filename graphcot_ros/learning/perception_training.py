@@ -28,6 +28,7 @@ STEPS, RATE, BATCH = 300, 1e-4, 128
 VIEWS = 24  # that are made of each of the user's objects
 JUDGED_ONE_IN = 4
 RESTRAINT = 3.0  # on the size of a correction, so that what was never shown keeps its name
+NOTHING = ""
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
 
@@ -78,7 +79,9 @@ class _Adapter(Learner):
         super().__init__()
         self.shifts = nn.Parameter(torch.zeros(len(captions), 1, captions.shape[2]))
         self.register_buffer("captions", torch.from_numpy(captions))
-        self.register_buffer("members", nn.functional.one_hot(torch.tensor(owners)).float())
+        self.register_buffer(
+            "members", nn.functional.one_hot(torch.tensor([*owners, max(owners) + 1])).float()
+        )
         self.register_buffer("movable", torch.from_numpy(np.isin(owners, shown))[:, None, None])
 
     @property
@@ -90,7 +93,7 @@ class _Adapter(Learner):
         with torch.autocast(embeddings.device.type, enabled=False):
             texts = unit(unit(self.captions + self.correction, dim=2).mean(1), dim=1)
             cosines = nn.functional.pad(embeddings @ texts.T, (0, 1), value=UNKNOWN_COSINE)
-            return (SHARPNESS * cosines).softmax(1)[:, :-1] @ self.members
+            return (SHARPNESS * cosines).softmax(1) @ self.members
 
     def forward(self, batch: Batch) -> Tensor:
         right = self.chances(batch["embedding"]).gather(1, batch["name"][:, None])
@@ -108,7 +111,7 @@ def train_adapter(
     models, vocabulary = Models(SceneGraphParameters(model=model)), load_vocabulary()
     phrases = [(label, look) for label in vocabulary.objects for look in vocabulary.looks(label)]
     phrases += [(name, name) for name in photos if name not in vocabulary.objects]
-    names = list(dict.fromkeys(name for name, _ in phrases))
+    names = [*dict.fromkeys(name for name, _ in phrases), NOTHING]
     captions = [each.format(look) for _, look in phrases for each in CAPTIONS[language_of(look)]]
     crops = [
         *_simulated(models, seeds, run),
@@ -167,7 +170,8 @@ def _photographed(
     photos: Mapping[str, list[Array]], random: np.random.Generator
 ) -> Iterator[tuple[Array, str, bool]]:
     """Whole photos are held out, so an object needs four to be judged."""
-    for name, taken in photos.items():
+    # Without bare tables, a new name would come to fit whatever has no other.
+    for name, taken in {**photos, NOTHING: [np.zeros((8, 8, 4), np.uint8)]}.items():
         for view in range(max(VIEWS, len(taken))):
             number = view % len(taken)
             yield staged(taken[number], random), name, (number + 1) % JUDGED_ONE_IN == 0

@@ -62,9 +62,7 @@ def drawn_questions(random: np.random.Generator) -> Iterator[Question]:
         else:
             answer = str(random.choice(list("123456789" if kind == "number" else "ABCEFHKMNRSTXY")))
             x, y, span = (each / textures.SIZE for each in (*center.tolist(), half))
-            textures.write(
-                picture, answer, (x, y), (span, 1.6 * span), (20,) * 3
-            )
+            textures.write(picture, answer, (x, y), (span, 1.6 * span), (20,) * 3)
             yield picture, f"What {kind} is on the card?", answer
 
 

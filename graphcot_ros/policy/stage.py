@@ -101,7 +101,9 @@ class PolicyStage:
         come = [chunk for due, chunk in self._under_way if due <= arm.stamp + 1e-6]
         self._under_way = [each for each in self._under_way if each[1] not in come]
         self._delays.extend(arm.stamp - chunk.stamp for chunk in come)
-        come = [chunk for chunk in come if chunk.subgoal_id == subgoal.id and len(chunk.actions)]
+        come = [chunk for chunk in come if chunk.subgoal_id == subgoal.id]
+        if not all(len(chunk.actions) for chunk in come):  # the policy cannot go on, so brake
+            come, self._ensembler = [], self._new_ensembler()
         for chunk in come:
             whole = chunk.actions.shape[1:] == (len(arm.positions) + 1,)
             if not (whole and np.isfinite(chunk.actions).all()):
