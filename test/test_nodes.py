@@ -189,6 +189,8 @@ def test_up_is_talked_to_by_say_and_leaves_no_process_behind(number):
                 assert up.poll() is None
                 time.sleep(0.1)
             if number == signal.SIGINT:
+                asking = ("say", "--domain-id", domain_id, "what do you see?")
+                assert any(graphcot(*asking).returncode == 0 for _ in range(40))  # once it is ready
                 said = graphcot("say", "--domain-id", domain_id, "--json", input="拿起杯子\n算了\n")
                 statuses = [json.loads(line)["status"] for line in said.stdout.splitlines()]
                 assert statuses == ["question", "answer"], said.stderr
