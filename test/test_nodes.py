@@ -25,6 +25,15 @@ from graphcot_ros.sim.domains import reserve_private_domain
 from graphcot_ros.sim.scenes import make_scene
 
 pytestmark = pytest.mark.usefixtures("ros")
+_WAIT_UNTIL_READY = """
+import contextlib, sys
+from graphcot_ros.cli import say
+say.enter_ros()
+say.join_domain(domain_id := int(sys.argv[1]))
+from graphcot_ros.nodes.client import Client
+with contextlib.closing(Client(domain_id, say.Listener(), lambda: None)) as client:
+    client.wait_until_ready(300)
+"""
 
 
 def test_the_demo_picks_and_places_across_the_node_processes_and_replays(tmp_path):
@@ -189,8 +198,8 @@ def test_up_is_talked_to_by_say_and_leaves_no_process_behind(number):
                 assert up.poll() is None
                 time.sleep(0.1)
             if number == signal.SIGINT:
-                asking = ("say", "--domain-id", domain_id, "what do you see?")
-                assert any(graphcot(*asking).returncode == 0 for _ in range(40))  # once it is ready
+                waiting = [sys.executable, "-P", "-c", _WAIT_UNTIL_READY, str(domain_id)]
+                subprocess.run(waiting, check=True)
                 said = graphcot("say", "--domain-id", domain_id, "--json", input="拿起杯子\n算了\n")
                 statuses = [json.loads(line)["status"] for line in said.stdout.splitlines()]
                 assert statuses == ["question", "answer"], said.stderr
