@@ -41,7 +41,7 @@ from graphcot_ros.scene.meaning import Meaning
 from graphcot_ros.srv import EmbedText, Instruct, Pictures, Visit
 
 START_UP_S = 30.0
-SERVICE_TIMEOUT_S = 8.0
+SERVICE_TIMEOUT_S = 45.0  # the first new noun loads the text model, which is slow on busy cores
 MOST_WAITING = 4  # instructions; a slow model would leave more of them to pile up
 
 
